@@ -1,0 +1,1 @@
+"""What outlives a process: journals, the room directory, accounts and results, in SQLite or PostgreSQL."""

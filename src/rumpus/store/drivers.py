@@ -1,0 +1,167 @@
+"""Everything that differs between SQLite and PostgreSQL.
+
+Queries are written once, with `?` for parameters. They may end in `FOR UPDATE` or `FOR UPDATE SKIP LOCKED`, which
+SQLite does without since it has one writer. In a table, the type `GENERATED_ID` is a primary key that is never reused.
+"""
+
+import sqlite3
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, Protocol
+
+Row = tuple[Any, ...]
+
+_WAIT_SECONDS = 10
+_MIGRATION_LOCK = int.from_bytes(b"rumpus")
+
+
+class StoreError(Exception):
+    """The database cannot be used as it is. The message says why."""
+
+
+class Unavailable(StoreError):
+    """The database is down, full or busy. A write that raised this may or may not have been committed."""
+
+
+class Cursor(Protocol):
+    @property
+    def rowcount(self) -> int: ...
+
+    def fetchall(self) -> list[Row]: ...
+
+
+class Link(Protocol):
+    """The part of a connection that both libraries have."""
+
+    def execute(self, sql: Any, parameters: Any = ..., /) -> Cursor: ...
+
+    def close(self) -> None: ...
+
+
+class Driver(Protocol):
+    name: str
+    """Names the database in messages, without any password."""
+    writers: int
+    begin_read: str
+    begin_write: str
+    lock_schema: Sequence[str]
+    list_tables: str
+    error: type[Exception]
+
+    def is_outage(self, error: Exception) -> bool:
+        """Whether the fault is the database's, and not the query's."""
+
+    def connect(self) -> Link: ...
+
+    def prepare(self, link: Link) -> None:
+        """Make lasting settings, once the data is known to be ours to change."""
+
+    def translate(self, sql: str) -> str: ...
+
+    def worth_retrying(self, error: Exception) -> bool:
+        """Whether a new connection might get past this outage at once."""
+
+
+class Sqlite:
+    writers = 1
+    begin_read = "BEGIN"
+    begin_write = "BEGIN IMMEDIATE"
+    lock_schema: Sequence[str] = ()
+    list_tables = "SELECT name FROM sqlite_master WHERE type = 'table'"
+    error: type[Exception] = sqlite3.Error
+
+    def __init__(self, path: Path) -> None:
+        self._path = path / "rumpus.db" if path.is_dir() else path
+        self.name = str(self._path)
+
+    def connect(self) -> Link:
+        if not self._path.exists():
+            self._path.parent.mkdir(parents=True, exist_ok=True)
+            self._path.touch(mode=0o600)  # It holds server keys.
+        link = sqlite3.connect(self._path, timeout=_WAIT_SECONDS, isolation_level=None, check_same_thread=False)
+        link.execute("PRAGMA foreign_keys = ON")
+        link.execute("PRAGMA secure_delete = ON")
+        link.execute(f"PRAGMA journal_size_limit = {16 << 20}")
+        return link
+
+    def prepare(self, link: Link) -> None:
+        # SQLite does not wait for the lock that this change needs, and other processes may be starting too.
+        deadline = time.monotonic() + _WAIT_SECONDS
+        while True:
+            try:
+                link.execute("PRAGMA journal_mode = WAL").fetchall()
+            except sqlite3.OperationalError as error:
+                if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                    raise
+                time.sleep(0.01)
+            else:
+                return
+
+    def translate(self, sql: str) -> str:
+        sql = sql.replace(" FOR UPDATE SKIP LOCKED", "").replace(" FOR UPDATE", "")
+        return sql.replace("GENERATED_ID", "INTEGER PRIMARY KEY AUTOINCREMENT")
+
+    def is_outage(self, error: Exception) -> bool:
+        return isinstance(error, sqlite3.OperationalError) and error.sqlite_errorcode != sqlite3.SQLITE_ERROR
+
+    def worth_retrying(self, error: Exception) -> bool:
+        return False
+
+
+class Postgres:
+    name = "the PostgreSQL database"
+    writers = 4
+    begin_read = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
+    begin_write = "BEGIN ISOLATION LEVEL READ COMMITTED"
+    lock_schema: Sequence[str] = (f"SELECT pg_advisory_xact_lock({_MIGRATION_LOCK})",)
+    list_tables = "SELECT tablename FROM pg_tables WHERE schemaname = current_schema()"
+
+    def __init__(self, url: str) -> None:
+        try:
+            import psycopg
+        except ImportError:
+            raise StoreError("PostgreSQL needs an extra: pip install 'rumpus[cluster]'") from None
+        try:
+            given = psycopg.conninfo.conninfo_to_dict(url)
+        except psycopg.Error:
+            # The library's message would quote the URL, password and all.
+            raise StoreError("The database URL is malformed: write postgresql://USER:PASSWORD@HOST/NAME") from None
+        patience = {"connect_timeout": 5, "keepalives_idle": 10, "tcp_user_timeout": _WAIT_SECONDS * 1000}
+        self._settings: dict[str, Any] = {**patience, "client_encoding": "utf8", **given}
+        self._connect = psycopg.connect
+        self._out_of_time = (psycopg.errors.ConnectionTimeout, psycopg.errors.QueryCanceled)
+        self.error: type[Exception] = psycopg.Error
+        self._outages = (
+            psycopg.OperationalError,
+            psycopg.errors.IdleInTransactionSessionTimeout,
+            psycopg.errors.ReadOnlySqlTransaction,
+        )
+
+    def connect(self) -> Link:
+        link = self._connect(autocommit=True, **self._settings)
+        # A process that freezes in mid-transaction must not keep its locks from the others.
+        link.execute("SET idle_in_transaction_session_timeout = '3s'")
+        return link
+
+    def prepare(self, link: Link) -> None:
+        pass
+
+    def translate(self, sql: str) -> str:
+        sql = sql.replace("%", "%%").replace("?", "%s")
+        return sql.replace("GENERATED_ID", "BIGINT GENERATED BY DEFAULT AS IDENTITY PRIMARY KEY")
+
+    def is_outage(self, error: Exception) -> bool:
+        return isinstance(error, self._outages)
+
+    def worth_retrying(self, error: Exception) -> bool:
+        return not isinstance(error, self._out_of_time)
+
+
+def driver_for(location: str | Path) -> Driver:
+    text = str(location)
+    if text.startswith(("postgresql://", "postgres://")):
+        return Postgres(text)
+    if "://" in text:
+        raise StoreError(f"Cannot use a {text.partition('://')[0]}:// database: give a path or a postgresql:// URL")
+    return Sqlite(Path(text))

@@ -1,0 +1,75 @@
+"""A real PostgreSQL for tests. Import the fixtures `postgres` and `postgres_url` into a conftest or a test module."""
+
+import contextlib
+import os
+import shutil
+import subprocess
+import tempfile
+import uuid
+from pathlib import Path
+
+import psycopg
+import pytest
+
+from tests.programs import free_port, require
+
+
+class Postgres:
+    """A server on a free loopback port, with its data in `folder`."""
+
+    def __init__(self, folder):
+        debian = sorted(Path("/usr/lib/postgresql").glob("*/bin"), reverse=True)
+        self._pg_ctl = require("pg_ctl", "postgresql", os.pathsep.join([*map(str, debian), os.environ["PATH"]]))
+        self._folder = folder
+        # PostgreSQL refuses to run as root.
+        self._user = "postgres" if os.geteuid() == 0 else None
+        if self._user:
+            shutil.chown(folder, self._user)
+        self.port = free_port()
+        self._control("initdb", "-o", "--username=rumpus --auth=trust --encoding=UTF8 --no-locale --no-sync")
+
+    def start(self):
+        options = f"-p {self.port} -h 127.0.0.1 -k '' -c fsync=off -c shared_buffers=32MB"
+        self._control("start", "--wait", "--log", "log", "-o", options)
+
+    def stop(self):
+        self._control("stop", "--wait", "--mode=fast")
+
+    def url(self, database="postgres"):
+        return f"postgresql://rumpus@127.0.0.1:{self.port}/{database}"
+
+    @contextlib.contextmanager
+    def database(self):
+        """The URL of an empty database."""
+        name = f"test_{uuid.uuid4().hex}"
+        self._execute(f"CREATE DATABASE {name}")
+        try:
+            yield self.url(name)
+        finally:
+            self._execute(f"DROP DATABASE {name} WITH (FORCE)")
+
+    def _execute(self, statement):
+        with psycopg.connect(self.url(), autocommit=True) as link:
+            link.execute(statement)
+
+    def _control(self, *arguments):
+        command = [self._pg_ctl, "--pgdata=data", *arguments]
+        done = subprocess.run(command, cwd=self._folder, user=self._user, capture_output=True, text=True)
+        assert done.returncode == 0, done.stdout + done.stderr
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    """A running server. A test that stops it starts it again."""
+    # Pytest's own temporary folders are closed to other users.
+    with tempfile.TemporaryDirectory(prefix="rumpus-postgres-") as folder:
+        server = Postgres(folder)
+        server.start()
+        yield server
+        server.stop()
+
+
+@pytest.fixture
+def postgres_url(postgres):
+    with postgres.database() as url:
+        yield url
