@@ -1,0 +1,64 @@
+"""uvicorn's HTTP protocol with the limits that it lacks: it waits for ever for headers, and takes any amount."""
+
+import asyncio
+from time import monotonic
+from typing import Any
+
+from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
+
+from rumpus.wire.hub import Hub
+
+
+class ImpatientHttp(HttpToolsProtocol):
+    def __init__(self, hub: Hub, **uvicorn_arguments: Any) -> None:
+        super().__init__(**uvicorn_arguments)
+        self._hub = hub
+        self._header_bytes: int | None = 0
+        """How much of a request's head has come, or None while its body does."""
+        self.slot = 0
+
+    def _set_deadline(self) -> None:
+        self._hub.alarms.set(self, monotonic() + self._hub.settings.connect_timeout)
+
+    def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
+        super().connection_made(transport)
+        self._set_deadline()
+
+    def data_received(self, data: bytes) -> None:
+        if self._header_bytes is not None:
+            if not self.slot:
+                self._set_deadline()
+            limit = self._hub.settings.max_header_bytes
+            room = limit - self._header_bytes
+            self._header_bytes += len(data)
+            if len(data) > room and data.find(b"\r\n\r\n", 0, room) < 0:
+                self._hub.stats.drops["too_large"] += 1
+                self.send_400_response(f"A request's headers may have at most {limit} bytes (max_header_bytes).")
+                return
+        super().data_received(data)
+
+    def on_headers_complete(self) -> None:
+        self._header_bytes = None
+        self._hub.alarms.clear(self)
+        super().on_headers_complete()
+
+    def on_message_complete(self) -> None:
+        self._header_bytes = 0
+        super().on_message_complete()
+
+    def pause_writing(self) -> None:
+        super().pause_writing()
+        self._set_deadline()
+
+    def resume_writing(self) -> None:
+        super().resume_writing()
+        if not self._header_bytes:
+            self._hub.alarms.clear(self)
+
+    def on_alarm(self) -> None:
+        self._hub.stats.drops["stalled" if self.flow.write_paused else "slow_request"] += 1
+        self.transport.abort()
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        self._hub.alarms.clear(self)
+        super().connection_lost(exc)

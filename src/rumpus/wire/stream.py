@@ -1,0 +1,77 @@
+"""The writing side of a socket: one write per turn of the loop, and an ending that loses nothing."""
+
+import asyncio
+from time import monotonic
+
+from rumpus.wire.hub import Hub
+
+LINGER_SECONDS = 5
+
+
+class Stream:
+    __slots__ = ("_hub", "_queue", "ended", "transport")
+
+    def __init__(self, hub: Hub, transport: asyncio.Transport) -> None:
+        self._hub = hub
+        self._queue: list[bytes] = []
+        self.transport = transport
+        self.ended = False
+        # The protocol's `pause_writing` then reports a stalled reader, at no cost per write.
+        transport.set_write_buffer_limits(hub.settings.max_unsent_bytes)
+
+    def write(self, data: bytes) -> None:
+        queue = self._queue
+        if not queue:
+            hub = self._hub
+            hub.dirty.append(self)
+            if not hub.flush_coming:
+                hub.wake()
+        queue.append(data)
+
+    def flush(self) -> None:
+        data = b"".join(self._queue)
+        self._queue.clear()
+        transport = self.transport
+        if transport.is_closing():
+            return
+        transport.write(data)
+        if self.ended and not transport.is_closing():
+            if transport.can_write_eof():
+                transport.write_eof()
+            else:
+                transport.close()
+
+    def end(self, last: bytes = b"") -> None:
+        """Write what is queued and hang up. The socket's protocol hears nothing more."""
+        if not self.ended:
+            self.ended = True
+            if not self.transport.is_closing():
+                self.write(last)
+                _Linger(self._hub, self.transport)
+
+    def abort(self) -> None:
+        self.ended = True
+        self.transport.abort()
+
+
+class _Linger(asyncio.Protocol):
+    """Reads on until the client hangs up: closing with input unread resets the socket, and our last words are lost."""
+
+    def __init__(self, hub: Hub, transport: asyncio.Transport) -> None:
+        self._hub = hub
+        self._transport = transport
+        self.slot = 0
+        hub.leaving.add(self)
+        hub.alarms.set(self, monotonic() + LINGER_SECONDS)
+        transport.set_protocol(self)
+        transport.resume_reading()
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        self._hub.leaving.discard(self)
+        self._hub.alarms.clear(self)
+
+    def close(self) -> None:
+        self._transport.abort()
+        self.connection_lost(None)
+
+    on_alarm = close

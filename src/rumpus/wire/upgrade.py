@@ -1,0 +1,94 @@
+"""Takes a WebSocket request over from uvicorn, and routes it by its path."""
+
+import asyncio
+import re
+from collections.abc import Callable, Mapping
+from http.client import responses
+from typing import Any, cast
+
+from uvicorn.protocols.websockets.auto import AutoWebSocketsProtocol
+
+from rumpus.wire.connection import Handshake, Rejected
+from rumpus.wire.hub import Hub
+from rumpus.wire.stream import Stream
+from rumpus.wire.trust import Headers, parse_query
+from rumpus.wire.websocket import Reader, WebSocket
+
+_KEY = re.compile(r"[A-Za-z0-9+/]{22}==")
+
+Route = Callable[["Upgrade", Handshake], None]
+"""Accepts or refuses an upgrade, now or later. It may raise `Rejected`."""
+
+
+class Upgrade(asyncio.Protocol):
+    """uvicorn makes one for each upgrade, and feeds it the whole request with the header names in lower case."""
+
+    def __init__(self, hub: Hub, routes: Mapping[str, Route], **uvicorn_arguments: Any) -> None:
+        self._hub = hub
+        self._routes = routes
+        self._uvicorn_arguments = uvicorn_arguments
+        self._key: str | None = None
+        self.on_lost: Callable[[], None] | None = None
+        """Called if the client leaves before it has an answer."""
+
+    def connection_made(self, transport: asyncio.BaseTransport) -> None:
+        self._transport = cast(asyncio.Transport, transport)
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        if self.on_lost is not None:
+            self.on_lost()
+
+    def data_received(self, data: bytes) -> None:
+        if self._key is not None:
+            # A client must wait for the answer before it sends frames.
+            self._transport.abort()
+            return
+        line_end = data.index(b"\r\n")
+        method, target, _ = data[:line_end].split(b" ")
+        path, _, query = target.partition(b"?")
+        route = self._routes.get(path.decode("latin-1").rstrip("/"))
+        if route is None:
+            self._pass_on(data)
+            return
+        headers = Headers(data[line_end:])
+        self._key = headers.text("sec-websocket-key")
+        try:
+            if method != b"GET" or not _KEY.fullmatch(self._key):
+                raise Rejected(400, "A WebSocket request must be a GET with a valid Sec-WebSocket-Key.")
+            if headers.text("sec-websocket-version") != "13":
+                raise Rejected(426, "The WebSocket version must be 13.")
+            peer = self._transport.get_extra_info("peername")
+            secure = self._transport.get_extra_info("sslcontext") is not None
+            route(self, self._hub.trust.handshake(peer[0] if peer else "", secure, parse_query(query), headers))
+        except Rejected as rejection:
+            self.refuse(rejection)
+
+    def _pass_on(self, request: bytes) -> None:
+        if AutoWebSocketsProtocol is None:
+            self.refuse(Rejected(404, "There is no WebSocket at this path."))
+            return
+        protocol = AutoWebSocketsProtocol(**self._uvicorn_arguments)
+        protocol.connection_made(self._transport)
+        self._transport.set_protocol(protocol)
+        protocol.data_received(request)
+
+    @property
+    def waiting(self) -> bool:
+        return not self._transport.is_closing()
+
+    def accept(self, reader: Reader) -> WebSocket:
+        assert self._key is not None
+        self.on_lost = None
+        return WebSocket(self._hub, Stream(self._hub, self._transport), self._key, reader)
+
+    def refuse(self, rejection: Rejected) -> None:
+        self.on_lost = None
+        if not self.waiting:
+            return
+        body = str(rejection).encode(errors="replace")
+        head = (
+            f"HTTP/1.1 {rejection.status} {responses.get(rejection.status, 'Refused')}\r\n"
+            "Content-Type: text/plain; charset=utf-8\r\nSec-WebSocket-Version: 13\r\n"
+            f"Content-Length: {len(body)}\r\nConnection: close\r\n\r\n"
+        )
+        Stream(self._hub, self._transport).end(head.encode() + body)
