@@ -102,7 +102,8 @@ class Results:
         tx.run("INSERT INTO appearances (account, result, in_history) VALUES (?, ?, 1)", account, result)
         tx.run(
             "UPDATE appearances SET in_history = 0 WHERE account = ? AND in_history = 1 AND result <= ("
-            "SELECT result FROM appearances WHERE account = ? AND in_history = 1 ORDER BY result DESC LIMIT 1 OFFSET ?)",
+            "SELECT result FROM appearances WHERE account = ? AND in_history = 1 "
+            "ORDER BY result DESC LIMIT 1 OFFSET ?)",
             *(account, account, self._history),
         )
 

@@ -41,6 +41,19 @@ class Webhook:
         self._news.set()
 
     async def run(self, url: str) -> None:
+        # httpx logs each request's URL, and this one may hold a secret.
+        hidden = httpx.URL(url)
+
+        def harmless(record: logging.LogRecord) -> bool:
+            return hidden not in (record.args or ())
+
+        logging.getLogger("httpx").addFilter(harmless)
+        try:
+            await self._send_forever(url)
+        finally:
+            logging.getLogger("httpx").removeFilter(harmless)
+
+    async def _send_forever(self, url: str) -> None:
         key: bytes | None = None
         places = asyncio.Semaphore(_AT_ONCE)
         client = await asyncio.to_thread(httpx.AsyncClient, timeout=None)  # Loading the certificates is slow.
