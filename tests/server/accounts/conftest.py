@@ -1,10 +1,10 @@
 import httpx
 import pytest
 from starlette.applications import Starlette
-from starlette.requests import HTTPConnection
 
 from rumpus.server.accounts import AccountService, AccountSettings
-from rumpus.wire.connection import Handshake
+from rumpus.wire.settings import WireSettings
+from rumpus.wire.trust import Trust
 from tests.postgres import postgres, postgres_url
 from tests.store.databases import db, location, other_db
 
@@ -13,17 +13,12 @@ __all__ = ["db", "location", "other_db", "postgres", "postgres_url"]
 ORIGIN = "http://rumpus.test"
 
 
-def handshake(scope):
-    request = HTTPConnection(scope)
-    cookies = request.cookies if request.headers.get("origin", ORIGIN) == ORIGIN else {}
-    return Handshake(request.client.host, dict(request.query_params), dict(request.headers), cookies)
-
-
 class Site:
     """An account service, and browsers that call it in this process."""
 
     def __init__(self, db, **settings):
-        self.service = AccountService(db, AccountSettings(**settings), handshake)
+        trust = Trust(WireSettings(origins=("https://listed.test",)))
+        self.service = AccountService(db, AccountSettings(**settings), trust.of_scope)
         self._app = Starlette(routes=self.service.routes)
 
     def browser(self, address="127.0.0.1"):

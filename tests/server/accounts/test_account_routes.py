@@ -87,6 +87,13 @@ async def test_a_foreign_origin_can_neither_use_nor_change_the_cookie(site):
     assert (await ann.get("/api/session")).json() == {"id": ann.id}
 
 
+async def test_trusted_origins_get_the_cookie_and_over_tls_it_is_secure(site):
+    guest = {"login": "Guest", "isGuest": True}
+    for origin, secure in [("http://rumpus.test", False), ("https://listed.test", True)]:
+        answer = await site.browser().put("/api/user", json=guest, headers={"origin": origin})
+        assert ("Secure" in answer.headers["set-cookie"].split("; ")) == secure
+
+
 async def test_only_the_owner_reads_counters_and_deletes_an_account(site):
     bob, ann = await site.member("Bob"), await site.member("Ann")
     path = f"/api/user/{ann.id}"

@@ -134,6 +134,8 @@ class AccountRoutes:
         # Only an origin whose cookies would be believed may change them, so ask whether one would be.
         headers = [header for header in request.scope["headers"] if header[0] != b"cookie"]
         if self._handshake({**request.scope, "headers": [*headers, (b"cookie", b"probe=1")]}).cookies:
-            secure = request.scope["scheme"] == "https" or request.headers.get("x-forwarded-proto") == "https"
+            # A proxy may have ended TLS. A client that lies about this only loses its own cookie.
+            schemes = (request.scope["scheme"], *map(request.headers.get, ("x-forwarded-proto", "origin")))
+            secure = any(scheme.startswith("https") for scheme in schemes if scheme)
             response.set_cookie(COOKIE, value, max_age=seconds, httponly=True, samesite="lax", secure=secure)
         return response
