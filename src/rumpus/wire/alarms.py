@@ -8,8 +8,6 @@ from typing import Protocol
 
 logger = logging.getLogger("rumpus.wire")
 
-SLOTS_PER_SECOND = 20
-
 
 class Sleeper(Protocol):
     slot: int
@@ -21,7 +19,8 @@ class Sleeper(Protocol):
 class Alarms:
     """Each sleeper has at most one alarm. It rings at its time or up to one slot later."""
 
-    def __init__(self, loop: asyncio.AbstractEventLoop) -> None:
+    def __init__(self, loop: asyncio.AbstractEventLoop, slot_seconds: float) -> None:
+        self._slot_seconds = slot_seconds
         self._loop = loop
         self._slots: dict[int, set[Sleeper]] = {}
         self._order: list[int] = []
@@ -32,7 +31,7 @@ class Alarms:
 
     def set(self, sleeper: Sleeper, when: float) -> None:
         self.clear(sleeper)
-        slot = sleeper.slot = int(when * SLOTS_PER_SECOND) + 1
+        slot = sleeper.slot = int(when / self._slot_seconds) + 1
         if slot in self._slots:
             self._slots[slot].add(sleeper)
             return
@@ -56,10 +55,10 @@ class Alarms:
             self._timer.cancel()
             self._timer = None
         if self._order:
-            self._timer = self._loop.call_later(self._order[0] / SLOTS_PER_SECOND - monotonic(), self._ring)
+            self._timer = self._loop.call_later(self._order[0] * self._slot_seconds - monotonic(), self._ring)
 
     def _ring(self) -> None:
-        now = monotonic() * SLOTS_PER_SECOND
+        now = monotonic() / self._slot_seconds
         while self._order and self._order[0] <= now:
             slot = heappop(self._order)
             for sleeper in self._slots.pop(slot):

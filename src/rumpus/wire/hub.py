@@ -54,7 +54,7 @@ class Hub:
     def __init__(self, settings: WireSettings) -> None:
         self.settings = settings
         self.loop = asyncio.get_running_loop()
-        self.alarms = Alarms(self.loop)
+        self.alarms = Alarms(self.loop, slot_seconds=min(0.05, settings.ping_timeout / 40))
         self.trust = Trust(settings)
         self.stats = WireStats()
         self.before_flush: Callable[[], None] = lambda: None

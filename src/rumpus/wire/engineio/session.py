@@ -157,8 +157,9 @@ class Session(Peer):
         elif now >= self.deadline:
             self.drop("connect_timeout")
         elif now >= self._next_ping:
-            # If we were late, the client still gets its whole time to answer.
-            self._ponged, self._pinged = now - self.hub.settings.ping_interval, True
+            # However late we are, the client gets at least half its time to answer.
+            self._ponged += max(0, now - self._next_ping - self.hub.settings.ping_timeout / 2)
+            self._pinged = True
             self.send_packet(PING)
         else:
             self.check_expiry()
