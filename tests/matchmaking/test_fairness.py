@@ -1,0 +1,9 @@
+from bench.matchmaking import Population
+
+
+def test_the_queue_halves_the_gap_in_true_skill_without_doubling_the_wait():
+    population = Population(600, team_size=3)
+    population.season(games=50, per_second=1)
+    ours, first_come = population.compare(per_second=1)
+    assert ours.gap <= first_come.gap / 2
+    assert ours.median_wait <= first_come.median_wait * 2
