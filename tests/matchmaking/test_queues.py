@@ -66,7 +66,7 @@ def test_parties_of_3_2_2_1_1_make_two_teams_of_four_and_leave_one_waiting(sizes
     teams = sides(order)
     assert [len(team) for team in teams] == [4, 4]
     (waiting,) = [party for party in parties if not any(set(party) <= set(team) for team in teams)]
-    assert len(waiting) == len(h.core.queues) == 1
+    assert len(waiting) == h.core.queues.waiting == 1
 
 
 def test_a_crowd_of_trios_does_not_hide_the_lone_players_who_complete_them():
@@ -81,7 +81,7 @@ def test_a_crowd_of_trios_does_not_hide_the_lone_players_who_complete_them():
 def test_queueing_twice_keeps_one_ticket():
     h = Harness()
     h.queue("a"), h.queue("a")
-    assert (h.take(o.SeatPlayers), len(h.core.queues)) == ([], 1)
+    assert (h.take(o.SeatPlayers), h.core.queues.waiting) == ([], 1)
 
 
 def test_a_second_tab_withdraws_the_first():
@@ -98,13 +98,30 @@ def test_queueing_alone_and_in_a_party_gives_one_seat(tab):
     h.party("bob", tab)
     h.queue("bob", i.Format(3, 3))
     assert h.take(o.SeatPlayers) == []
-    assert len(h.take(o.Withdrawn, "ann/1")) == len(h.core.queues) == 1
+    assert len(h.take(o.Withdrawn, "ann/1")) == h.core.queues.waiting == 1
 
 
 def test_a_ticket_cannot_be_withdrawn_or_doubled_once_its_match_is_made():
     h = Harness(ann=25.0)
     h.queue("ann/1"), h.queue("bob")
     assert h.ask(i.Unqueue, "bob").refusal == h.queue("ann/2").refusal == "already_matched"
+
+
+def test_a_player_who_drops_while_being_seated_is_not_queued_again():
+    h = Harness()
+    h.queue("a", DROP_IN)
+    h.seat(h.take(o.SeatPlayers)[0])
+    h.queue("b", DROP_IN)
+    h.tell(i.PlayerGone("b"))
+    h.tell(i.NotSeated(h.take(o.SeatPlayers)[0].order, "full"))
+    assert h.core.queues.waiting == 0
+
+
+def test_bots_are_preferred_to_a_player_beyond_the_widest_window():
+    h = Harness(Matchmaking(max_window=10, bots_after=5), a=10.0, b=30.0)
+    h.queue("a", i.Format(2, 2, bots=True)), h.queue("b", i.Format(2, 2, bots=True))
+    h.wait(5)
+    assert [sides(order) for order in h.take(o.SeatPlayers)] == [[["a", "bot"]], [["b", "bot"]]]
 
 
 def test_bots_fill_the_seats_after_the_wait_that_the_game_sets():
@@ -190,7 +207,7 @@ def test_any_member_can_take_the_party_out_of_the_queue():
     h.queue("a", FOUR_A_SIDE)
     h.ask(i.Unqueue, "b")
     assert h.take(o.Withdrawn, "a")[0].reason == "party_withdrew"
-    assert len(h.core.queues) == 0
+    assert h.core.queues.waiting == 0
 
 
 def test_a_party_is_limited_and_holds_an_account_once():
@@ -208,7 +225,7 @@ def test_a_pass_leaves_work_for_the_next_when_much_is_due():
         h.queue(f"p{n}", i.Format(2, 2, bots=True), game=f"game {n}")
     assert 0 < len(h.core.advance(1)) < 50
     h.wait(1)
-    assert len(h.core.queues) == 0
+    assert h.core.queues.waiting == 0
 
 
 @pytest.mark.parametrize("value", [-1, float("nan")])

@@ -31,7 +31,8 @@ class Queues:
         self._rooms: dict[str, tuple[Pool, Room]] = {}
         self._looks = context.agenda.kind(self._look)
 
-    def __len__(self) -> int:
+    @property
+    def waiting(self) -> int:
         return len(self._pool_of)
 
     def queue(self, request: Queue) -> None:

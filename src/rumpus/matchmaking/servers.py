@@ -49,9 +49,6 @@ class GameServers:
         self._pardons = context.agenda.kind(self._pardon)
         self._results = context.agenda.kind(self._forget)
 
-    def __len__(self) -> int:
-        return len(self._servers)
-
     def knows(self, match: int) -> bool:
         return match in self._hostings
 
