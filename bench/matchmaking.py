@@ -103,8 +103,7 @@ class Population:
 
 
 def _ticket(player: int, rating: float, format: Format) -> inputs.Queue:
-    name = str(player)
-    return inputs.Queue("game", format, who=Entrant(name, account=name), ratings={name: rating})
+    return inputs.Queue("game", format, who=Entrant(str(player), account=player), ratings={player: rating})
 
 
 def _settle(core: Matchmaker, made: list[outputs.Output], now: float) -> list[outputs.SeatPlayers]:
@@ -181,8 +180,8 @@ class Crowd:
 
 
 def _search(player: int, rating: float) -> inputs.FindMatch:
-    name, terms = str(player), Terms(game="game", max_players=4, min_players=2)
-    return inputs.FindMatch(terms, who=Entrant(name, account=name), ratings={name: rating})
+    terms = Terms(game="game", max_players=4, min_players=2)
+    return inputs.FindMatch(terms, who=Entrant(str(player), account=player), ratings={player: rating})
 
 
 def scaling() -> None:

@@ -16,13 +16,13 @@ class Harness:
     def __init__(self, rules=None, **ratings):
         rules = rules or Matchmaking()
         self.core = Matchmaker(b"secret", lambda game: rules)
-        self.ratings = ratings
+        self.accounts = {name: number for number, name in enumerate(ratings, 1)}
+        self.ratings = {self.accounts[name]: rating for name, rating in ratings.items()}
         self.now = 0.0
         self.log = []
 
     def who(self, player):
-        account = player.split("/")[0]
-        return i.Entrant(player, player, account if account in self.ratings else None)
+        return i.Entrant(player, player, self.accounts.get(player.split("/")[0]))
 
     def tell(self, news):
         outputs = self.core.step(news, self.now)

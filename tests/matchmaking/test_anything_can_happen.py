@@ -15,7 +15,7 @@ from tests.matchmaking.harness import Harness, leftovers, terms
 RATINGS = {"ann": 20.0, "bob": 24.0, "cy": 31.0}
 PLAYERS = ["ann/1", "ann/2", "bob/1", "bob/2", "cy", "d", "e", "f", "g"]
 FORMATS = {
-    "duel": i.Format(2, 2, bots=True),
+    "duel": i.Format(2, 2, bots_after=20),
     "teams": i.Format(4, 2, teams=2),
     "arena": i.Format(4, 1, teams=2, late_join=True),
 }
@@ -59,7 +59,7 @@ class World(RuleBasedStateMachine):
         with_server=st.booleans(),
     )
     def begin(self, kind, with_server, **more):
-        self.h = Harness(kind(window=2, max_window=MAX_WINDOW, bots_after=20, **more), **RATINGS)
+        self.h = Harness(kind(window=2, max_window=MAX_WINDOW, **more), **RATINGS)
         self.orders, self.hosted, self.rooms, self.parties = [], [], set(), {}
         self.started, self.entered, self.seats = set(), set(), {}
         self.tickets, self.given, self.grades = set(), {}, {}

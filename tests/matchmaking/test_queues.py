@@ -118,16 +118,16 @@ def test_a_player_who_drops_while_being_seated_is_not_queued_again():
 
 
 def test_bots_are_preferred_to_a_player_beyond_the_widest_window():
-    h = Harness(Matchmaking(max_window=10, bots_after=5), a=10.0, b=30.0)
-    h.queue("a", i.Format(2, 2, bots=True)), h.queue("b", i.Format(2, 2, bots=True))
+    h = Harness(Matchmaking(max_window=10), a=10.0, b=30.0)
+    h.queue("a", i.Format(2, 2, bots_after=1)), h.queue("b", i.Format(2, 2, bots_after=1))
     h.wait(5)
     assert [sides(order) for order in h.take(o.SeatPlayers)] == [[["a", "bot"]], [["b", "bot"]]]
 
 
 def test_bots_fill_the_seats_after_the_wait_that_the_game_sets():
-    h = Harness(Matchmaking(bots_after=7))
+    h = Harness()
     h.party("a", "b")
-    h.queue("a", i.Format(6, 6, teams=2, bots=True))
+    h.queue("a", i.Format(8, 6, sizes=(6, 8), teams=2, bots_after=7))
     h.queue("c", game="no bots")
     h.wait(6.9)
     assert h.take(o.SeatPlayers) == []
@@ -183,7 +183,7 @@ def test_players_hear_when_no_room_comes():
 def test_missing_ratings_are_asked_for_and_nothing_changes():
     h = Harness(ann=25.0)
     request = i.Queue("game", DUEL, who=h.who("ann"))
-    assert h.tell(request) == [o.RatingsNeeded(request, "game", ("ann",))]
+    assert h.tell(request) == [o.RatingsNeeded(request, "game", (1,))]
     assert leftovers(h.core) == []
 
 
@@ -220,9 +220,9 @@ def test_a_party_is_limited_and_holds_an_account_once():
 
 
 def test_a_pass_leaves_work_for_the_next_when_much_is_due():
-    h = Harness(Matchmaking(bots_after=1))
+    h = Harness()
     for n in range(1000):
-        h.queue(f"p{n}", i.Format(2, 2, bots=True), game=f"game {n}")
+        h.queue(f"p{n}", i.Format(2, 2, bots_after=1), game=f"game {n}")
     assert 0 < len(h.core.advance(1)) < 50
     h.wait(1)
     assert h.core.queues.waiting == 0

@@ -4,17 +4,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rumpus.matchmaking.ladder import Ladder
-from rumpus.matchmaking.teams import Ticket, balance, pack, strength
+from rumpus.matchmaking.teams import Ticket, balance, heads, pack, strength
 
 seeded = settings(derandomize=True, deadline=None, max_examples=150, database=None)
 
 
 def tickets(sizes, ratings=None):
     return [Ticket(n, (), size, ratings[n] if ratings else 0.0, 0.0) for n, size in enumerate(sizes)]
-
-
-def heads(team):
-    return sum(ticket.size for ticket in team)
 
 
 @seeded

@@ -57,7 +57,7 @@ class Roster:
 
     def __init__(self) -> None:
         self._desks: dict[str, Desk] = {}
-        self._connections: dict[str, str] = {}
+        self._connections: dict[int, str] = {}
         self.moving: Sequence[str] = ()
         """Those being cleared, who need not hear that their party has left where it was."""
 
@@ -136,7 +136,8 @@ class Context:
         accounts = [who.account for who in players if who.account is not None]
         if missing := tuple(account for account in accounts if account not in request.ratings):
             raise Unrated(RatingsNeeded(request, game, missing))
-        return [self._grade(game, who, request.ratings.get(who.account or "", UNRATED)) for who in players]
+        ratings = (UNRATED if who.account is None else request.ratings[who.account] for who in players)
+        return [self._grade(game, who, rating) for who, rating in zip(players, ratings, strict=True)]
 
     def _grade(self, game: str, who: Entrant, rating: float) -> float:
         def grade(rules: Matchmaking) -> float:

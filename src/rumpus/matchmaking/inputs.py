@@ -8,7 +8,7 @@ class Entrant(Struct, frozen=True, gc=False):
 
     id: str
     name: str = ""
-    account: str | None = None
+    account: int | None = None
 
 
 class Format(Struct, frozen=True, gc=False):
@@ -19,11 +19,16 @@ class Format(Struct, frozen=True, gc=False):
     teams: int = 1
     """1 if everyone plays alone."""
     late_join: bool = False
-    bots: bool = False
+    bots_after: float | None = None
+    sizes: tuple[int, ...] = ()
+    """The only head counts that may start, if some in between may not."""
 
     @property
     def team_size(self) -> int:
         return self.seats // self.teams
+
+    def allows(self, players: int) -> bool:
+        return players in self.sizes if self.sizes else self.min_seats <= players <= self.seats
 
 
 class Terms(Struct, frozen=True, kw_only=True, gc=False):
@@ -48,7 +53,7 @@ class Request(Struct, frozen=True, kw_only=True, tag=True):
     event: str = ""
     ack: int | None = None
     """With `event`, handed back in the answer."""
-    ratings: dict[str, float] = {}
+    ratings: dict[int, float] = {}
     """By account, from the server's own records."""
 
 

@@ -128,7 +128,7 @@ class RatingsNeeded(Chore, frozen=True):
 
     request: Request
     game: str
-    accounts: tuple[str, ...]
+    accounts: tuple[int, ...]
 
 
 class Place(Struct, frozen=True):

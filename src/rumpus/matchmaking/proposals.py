@@ -2,20 +2,20 @@
 
 from collections.abc import Iterable, Sequence
 from itertools import chain
-from math import ceil, inf
+from math import inf
 
 from msgspec import Struct
 
 from rumpus.matchmaking.inputs import Format
 from rumpus.matchmaking.pool import Pool, Room
 from rumpus.matchmaking.rules import Matchmaking, wait_for_spread
-from rumpus.matchmaking.teams import Teams, Ticket, pack, spread_out
+from rumpus.matchmaking.teams import Teams, Ticket, heads, pack, spread_out
 
 
 class Proposal(Struct, frozen=True):
     teams: Teams
-    bots: bool = False
-    """Whether bots take the seats that are left."""
+    team_size: int
+    """Bots make up the teams that have fewer."""
 
 
 def propose(pool: Pool, near: Sequence[Ticket], rules: Matchmaking, now: float) -> Room | Proposal | float:
@@ -30,7 +30,7 @@ def propose(pool: Pool, near: Sequence[Ticket], rules: Matchmaking, now: float) 
         ratings = [each.rating for each in chain(*teams)]
         due = min(due, _oldest(chain(*teams)) + wait_for_spread(rules, max(ratings) - min(ratings)))
         if due <= now:
-            return Proposal(teams)
+            return Proposal(teams, format.team_size)
 
     # Any person within the widest window is better company than an empty seat or a bot.
     company = _within(near, rules.max_window)
@@ -38,16 +38,15 @@ def propose(pool: Pool, near: Sequence[Ticket], rules: Matchmaking, now: float) 
     if short_after and format.late_join and format.min_seats <= ticket.size and not (room or pool.orders):
         # Others can drop in later, so waiting gains nothing.
         short_after = 0.0
-    bots_after = rules.bots_after if format.bots else None
-    for wait, bots in ((short_after, False), (bots_after, True)):
+    for wait, make in ((short_after, _short_handed), (format.bots_after, _with_bots)):
         if wait is None:
             continue
         at = _oldest(company) + wait
         if at <= now:
-            teams = spread_out(company, format.teams, format.team_size) if bots else _largest_match(company, format)
-            at = _oldest(chain(*teams)) + wait if teams else inf
-            if teams and at <= now:
-                return Proposal(teams, bots)
+            proposal = make(company, format)
+            at = _oldest(chain(*proposal.teams)) + wait if proposal else inf
+            if proposal and at <= now:
+                return proposal
         due = min(due, at)
     return due
 
@@ -66,11 +65,19 @@ def _within(tickets: Sequence[Ticket], window: float) -> list[Ticket]:
     return kept
 
 
-def _largest_match(tickets: Sequence[Ticket], format: Format) -> Teams | None:
+def _short_handed(tickets: Sequence[Ticket], format: Format) -> Proposal | None:
     """The most players that the game can start with, in teams of one size."""
-    if format.teams == 1:
-        teams = spread_out(tickets, 1, format.seats)
-        return teams if sum(ticket.size for ticket in teams[0]) >= format.min_seats else None
-    largest = min(format.team_size, sum(ticket.size for ticket in tickets) // format.teams)
-    sizes = range(largest, ceil(format.min_seats / format.teams) - 1, -1)
-    return next(filter(None, (pack(tickets, format.teams, size) for size in sizes)), None)
+    for size in range(min(format.team_size, heads(tickets) // format.teams), 0, -1):
+        if format.allows(size * format.teams) and (teams := pack(tickets, format.teams, size)):
+            return Proposal(teams, size)
+    if format.late_join and format.allows(tickets[0].size):
+        # Those who drop in will even the teams out.
+        return Proposal(spread_out(tickets[:1], format.teams, format.team_size), 0)
+    return None
+
+
+def _with_bots(tickets: Sequence[Ticket], format: Format) -> Proposal:
+    """Everyone who fits. A game that comes in several sizes gets the smallest that holds them."""
+    teams = spread_out(tickets, format.teams, format.team_size)
+    sizes = (size // format.teams for size in format.sizes)
+    return Proposal(teams, min((size for size in sizes if size >= max(map(heads, teams))), default=format.team_size))

@@ -11,7 +11,7 @@ from rumpus.matchmaking.outputs import Matched, Place, WatchRoom
 from rumpus.matchmaking.parties import Parties
 from rumpus.matchmaking.pool import Pool, Room
 from rumpus.matchmaking.proposals import Proposal, propose
-from rumpus.matchmaking.teams import Teams, Ticket, balance
+from rumpus.matchmaking.teams import Ticket, balance, heads
 
 _WOKEN_BY_VACANCY = 8
 
@@ -125,13 +125,13 @@ class Queues:
     def _start(self, pool: Pool, proposal: Proposal) -> None:
         tickets = list(chain(*proposal.teams))
         rating = fmean([ticket.rating for ticket in tickets], [ticket.size for ticket in tickets])
-        teams = proposal.teams
-        if proposal.bots:
-            free = _free_seats(pool.format, teams)
-            serials, now = self._context.serials, self._context.now
-            bots = [[Ticket(next(serials), (), 1, rating, now) for _ in range(count)] for count in free]
-            teams = [team + more for team, more in zip(teams, bots, strict=True)]
-        teams = balance(teams)
+        serials, now = self._context.serials, self._context.now
+        teams = [
+            team + [Ticket(next(serials), (), 1, rating, now) for _ in range(proposal.team_size - heads(team))]
+            for team in proposal.teams
+        ]
+        if all(teams):
+            teams = balance(teams)
         places = tuple(
             Place(who, number)
             for number, team in enumerate(teams)
@@ -142,7 +142,8 @@ class Queues:
             self._take(ticket)
         pool.orders += 1
         self._context.work += 3 * len(places)
-        then = partial(self._started, pool, tickets, rating, _free_seats(pool.format, teams))
+        free = tuple(pool.format.team_size - heads(team) for team in teams)
+        then = partial(self._started, pool, tickets, rating, free)
         self._orders.place(then, pool.game, places, options=pool.options)
 
     def _started(
@@ -197,7 +198,3 @@ class Queues:
         if any(free):
             for ticket in islice(pool.near(room.rating, sum(free), max(free)), _WOKEN_BY_VACANCY):
                 self._looks.set(ticket.serial, self._context.now)
-
-
-def _free_seats(format: Format, teams: Teams) -> tuple[int, ...]:
-    return tuple(format.team_size - sum(ticket.size for ticket in team) for team in teams)

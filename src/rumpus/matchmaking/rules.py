@@ -22,8 +22,6 @@ class Matchmaking(Struct, frozen=True, kw_only=True):
     max_window: float = inf
     short_after: float | None = 10.0
     """Seconds until a queued match may start with fewer players than seats, if the game allows that."""
-    bots_after: float | None = None
-    """Seconds until bots take a queued match's empty seats."""
 
     allowed_gap: float = 0.0
     """For matches whose maker names none."""

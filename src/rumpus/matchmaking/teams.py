@@ -78,6 +78,10 @@ def spread_out(tickets: Sequence[Ticket], teams: int, size: int) -> Teams:
     return spread
 
 
+def heads(team: Sequence[Ticket]) -> int:
+    return sum(ticket.size for ticket in team)
+
+
 def strength(team: Sequence[Ticket]) -> float:
     return sum(ticket.rating * ticket.size for ticket in team)
 
@@ -101,14 +105,14 @@ def balance(teams: Teams) -> Teams:
 
 def _best_split(weak: list[Ticket], strong: list[Ticket]) -> tuple[list[Ticket], list[Ticket]]:
     first, *rest = weak + strong
-    size = sum(ticket.size for ticket in weak)
+    size = heads(weak)
     half = (strength(weak) + strength(strong)) / 2
     # Each side is its head count, its strength and which of the rest it has, as bits.
     sides = [(first.size, first.rating * first.size, 0)]
     for index, ticket in enumerate(rest):
         more, power, bit = ticket.size, ticket.rating * ticket.size, 1 << index
-        sides += [(heads + more, total + power, bits | bit) for heads, total, bits in sides if heads + more <= size]
-    _, chosen = min((abs(total - half), bits) for heads, total, bits in sides if heads == size)
+        sides += [(count + more, total + power, bits | bit) for count, total, bits in sides if count + more <= size]
+    _, chosen = min((abs(total - half), bits) for count, total, bits in sides if count == size)
     return (
         [first, *(ticket for index, ticket in enumerate(rest) if chosen >> index & 1)],
         [ticket for index, ticket in enumerate(rest) if not chosen >> index & 1],
