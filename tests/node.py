@@ -165,7 +165,7 @@ class Node:
         self._clients = []
 
     async def socketio(self, url, namespace="/", version=4, transports=None, query=None, auth=None, headers=None):
-        """A connected client that does not reconnect. It polls and then upgrades, unless `transports` says otherwise."""
+        """A connected client that does not reconnect. By default it polls and then upgrades."""
         return await self._new_client().open(
             "socketio",
             url=url.rstrip("/") + namespace,

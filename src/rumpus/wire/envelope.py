@@ -67,7 +67,7 @@ class Splitter:
         if self._depth:
             return True
         del self._buffer[: _end_of(_BETWEEN, self._buffer, 0)]
-        if self._buffer[:1] not in (b"", b"{"):
+        if self._buffer and not self._buffer.startswith(b"{"):
             raise Violation("malformed", 'Each message must be a JSON object with "type" and "data".')
         return bool(self._buffer)
 

@@ -16,6 +16,14 @@ def frame(payload: bytes, kind: int = TEXT) -> bytes:
     return b"%c\x7f%b%b" % (kind, size.to_bytes(8), payload)
 
 
+def close_reply(payload: bytes) -> bytes:
+    """Echo a client's close code, if it is one that may be sent (section 7.4)."""
+    code = int.from_bytes(payload[:2])
+    if not payload or 3000 <= code < 5000 or (1000 <= code <= 1014 and code not in (1004, 1005, 1006)):
+        return frame(payload[:2], CLOSE)
+    return close_frame(PROTOCOL_ERROR, "That is not a close code.")
+
+
 def close_frame(code: int, reason: str = "") -> bytes:
     whole_characters = reason.encode()[:123].decode(errors="ignore")
     return frame(code.to_bytes(2) + whole_characters.encode(), CLOSE)

@@ -69,7 +69,7 @@ class Wire:
     async def listen_tcp(self, host: str | None, port: int | None, gate: Gate, **options: Any) -> asyncio.Server:
         """Serve events over TCP. The options go to `loop.create_server`."""
         protocol = partial(TcpProtocol, self._hub, gate)
-        listener: asyncio.Server = await self._hub.loop.create_server(protocol, host, port, **options)  # type: ignore[arg-type]
+        listener: asyncio.Server = await self._hub.loop.create_server(protocol, host, port, **options)
         self._listeners.append(listener)
         return listener
 

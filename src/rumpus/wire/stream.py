@@ -9,13 +9,15 @@ LINGER_SECONDS = 5
 
 
 class Stream:
-    __slots__ = ("_hub", "_queue", "ended", "transport")
+    __slots__ = ("_hub", "_queue", "ended", "hung_up", "transport")
 
     def __init__(self, hub: Hub, transport: asyncio.Transport) -> None:
         self._hub = hub
         self._queue: list[bytes] = []
         self.transport = transport
         self.ended = False
+        self.hung_up = False
+        """The client has finished sending."""
         # The protocol's `pause_writing` then reports a stalled reader, at no cost per write.
         transport.set_write_buffer_limits(hub.settings.max_unsent_bytes)
 
@@ -36,10 +38,17 @@ class Stream:
             return
         transport.write(data)
         if self.ended and not transport.is_closing():
-            if transport.can_write_eof():
-                transport.write_eof()
-            else:
-                transport.close()
+            self._hang_up()
+
+    def _hang_up(self) -> None:
+        if self.hung_up or not self.transport.can_write_eof():
+            self.transport.close()
+            return
+        try:
+            self.transport.write_eof()
+        except OSError:
+            # The client has reset the socket.
+            self.transport.abort()
 
     def end(self, last: bytes = b"") -> None:
         """Write what is queued and hang up. The socket's protocol hears nothing more."""

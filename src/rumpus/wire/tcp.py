@@ -102,6 +102,7 @@ class TcpProtocol(asyncio.Protocol):
 
     def eof_received(self) -> bool:
         """A client that has finished sending may still be reading, so this turn's answers go out first."""
+        self._stream.hung_up = True
         if self._peer is not None:
             self._hub.close_after_answer(self._peer)
         return True

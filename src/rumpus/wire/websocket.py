@@ -77,7 +77,7 @@ class WebSocket(WSListener):
 
     def _on_rare_frame(self, kind: WSMsgType, data: bytes, final: bool) -> None:
         if kind is WSMsgType.CLOSE:
-            self.stream.end(frames.frame(data[:2], frames.CLOSE))
+            self.stream.end(frames.close_reply(data))
             self.reader.on_lost()
         elif kind is WSMsgType.PING:
             self.reader.over_rate()

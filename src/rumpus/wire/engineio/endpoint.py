@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable
 from contextlib import suppress
+from typing import Any
 
 from msgspec import json
 from starlette.types import Receive, Scope, Send
@@ -129,8 +130,9 @@ class Endpoint:
         answer = mailbox.poll()
         if not answer.done():
             aborted = asyncio.ensure_future(_until_disconnect(receive))
+            either: list[asyncio.Future[Any]] = [answer, aborted]
             try:
-                await asyncio.wait([answer, aborted], return_when=asyncio.FIRST_COMPLETED)
+                await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
             finally:
                 aborted.cancel()
                 if not answer.done():

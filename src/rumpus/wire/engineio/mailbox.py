@@ -59,7 +59,10 @@ class Mailbox:
                 self._answer([NOOP])
             elif self._packets:
                 packets = self._packets[: self._batch]
-                del self._packets[: self._batch]
+                if self.sealed and len(packets) == len(self._packets) > 1:
+                    # The 4.x client discards events that come in one payload with the close.
+                    packets.pop()
+                del self._packets[: len(packets)]
                 self._size -= sum(map(len, packets))
                 self._answer(packets)
         if self._size > self._hub.settings.max_unsent_bytes:
