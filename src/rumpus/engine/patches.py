@@ -1,0 +1,206 @@
+"""Patches between one capture of a view and the next.
+
+A patch for a value is one of:
+
+    null, true, 1, "a"          the new value
+    [value]                     the new value, when that is an object or a list
+    []                          remove this key
+    {key: patch, ...}           patch these keys of an object, or these indexes of a list
+    [start, count, items, ...]  splice a list, once for each three entries, in order
+
+Values are compared as encoded bytes, because Python holds that [1] == [True].
+"""
+
+from functools import cache
+from typing import Any, Final
+
+from msgspec import Raw, Struct, inspect, json
+
+from rumpus.engine.savable import walk_type
+from rumpus.engine.state import Player
+
+_encode = json.Encoder().encode
+_split_object = json.Decoder(dict[str, Raw]).decode
+_split_list = json.Decoder(list[Raw]).decode
+
+_NESTED = b"{["
+_OBJECT = _NESTED[0]
+_SMALL = 64
+"""A changed value of at most this many bytes is sent whole: looking inside would cost more than it saves."""
+
+UNCHANGED: Final = object()
+
+
+class Tracker:
+    """Follows one value."""
+
+    __slots__ = ("_inner", "_parts", "encoded")
+
+    def __init__(self, encoded: bytes = b"null") -> None:
+        self.encoded = encoded
+        self._parts: Any = None
+        self._inner: dict[Any, Tracker] | None = None
+
+    def update(self, value: object) -> object:
+        """The patch since the last update, or UNCHANGED."""
+        encoded = _encode(value)
+        return UNCHANGED if encoded == self.encoded else self._change(encoded)
+
+    def _change(self, new: bytes) -> object:
+        old, old_parts, kind = self.encoded, self._parts, new[0]
+        self.encoded = new
+        if len(new) <= _SMALL or kind != old[0] or kind not in _NESTED:
+            self._parts = self._inner = None
+            return (Raw(new),) if kind in _NESTED else Raw(new)
+        if kind == _OBJECT:
+            self._parts = _split_object(new)
+            return self._change_object(old_parts or _split_object(old), self._parts)
+        self._parts = _split_list(new)
+        return self._change_list(old_parts or _split_list(old), self._parts)
+
+    def _change_object(self, old: dict[str, Raw], new: dict[str, Raw]) -> object:
+        before = old.get
+        patch = {key: self._change_part(key, before(key), part) for key, part in new.items() if part != before(key)}
+        if old.keys() != new.keys():
+            for key in old:
+                if key not in new:
+                    patch[key] = ()
+                    if self._inner:
+                        self._inner.pop(key, None)
+        return patch
+
+    def _change_list(self, old: list[Raw], new: list[Raw]) -> object:
+        if len(old) > 1 and new and old[0] != new[0] and new[0] in old:
+            gone = old.index(new[0])
+            kept = len(old) - gone
+            if kept > gone and old[gone:] == new[:kept]:
+                self._inner = None
+                return (0, gone, (), kept, 0, new[kept:])
+        if len(old) == len(new):
+            return {i: self._change_part(i, was, new[i]) for i, was in enumerate(old) if was != new[i]}
+        self._inner = None
+        shared = min(len(old), len(new))
+        head = next((i for i in range(shared) if old[i] != new[i]), shared)
+        tail = next((i for i in range(shared - head) if old[-1 - i] != new[-1 - i]), shared - head)
+        return (head, len(old) - head - tail, new[head : len(new) - tail])
+
+    def _change_part(self, key: object, old: Raw | None, part: Raw) -> object:
+        new = bytes(part)
+        if old is None or len(new) <= _SMALL:
+            if self._inner:
+                self._inner.pop(key, None)
+            return (part,) if new[0] in _NESTED else part
+        if self._inner is None:
+            self._inner = {}
+        inner = self._inner.get(key) or self._inner.setdefault(key, Tracker(bytes(old)))
+        return inner._change(new)
+
+
+class ViewTracker:
+    """Follows a view field by field, so that a large field that did not change costs little or nothing."""
+
+    __slots__ = ("_constants", "_fields", "_kind", "_whole")
+
+    def __init__(self) -> None:
+        self._kind: Any = None
+        self._whole = Tracker()
+        self._fields: list[tuple[str, str, bool, Tracker]] = []
+        self._constants: dict[str, object] = {}
+
+    @property
+    def encoded(self) -> bytes:
+        if not self._fields:
+            return self._whole.encoded
+        return _encode({key: Raw(tracker.encoded) for _, key, _, tracker in self._fields})
+
+    def update(self, view: object) -> object:
+        if type(view) is not self._kind:
+            return self._replace(view)
+        if not self._fields:
+            return self._whole.update(view)
+        patch = {}
+        for name, key, immutable, tracker in self._fields:
+            value = getattr(view, name)
+            if immutable and self._is_as_before(name, value):
+                continue
+            if (change := tracker.update(value)) is not UNCHANGED:
+                patch[key] = change
+        return patch or UNCHANGED
+
+    def _is_as_before(self, name: str, value: object) -> bool:
+        if self._constants.get(name, UNCHANGED) is value:
+            return True
+        try:
+            # An annotation can be wrong, but nothing with a list or a mutable Struct in it has a hash.
+            hash(value)
+        except TypeError:
+            value = UNCHANGED
+        self._constants[name] = value
+        return False
+
+    def _replace(self, view: object) -> object:
+        whole = Tracker(self.encoded)
+        patch = whole.update(view)
+        self._kind, self._whole, self._constants = type(view), whole, {}
+        self._fields = [
+            (name, key, immutable, Tracker(_encode(getattr(view, name))))
+            for name, key, immutable in _separable_fields(self._kind)
+        ]
+        return patch
+
+
+@cache
+def _separable_fields(kind: type) -> list[tuple[str, str, bool]]:
+    """The fields of a Struct that is always encoded as an object of exactly those."""
+    if not issubclass(kind, Struct):
+        return []
+    try:
+        info = inspect.type_info(kind)
+    except (TypeError, NameError):
+        return []
+    assert isinstance(info, inspect.StructType)
+    if info.array_like or info.tag is not None or kind.__struct_config__.omit_defaults:
+        return []
+    if any(not field.required and field.default is field.default_factory for field in info.fields):
+        return []  # It has a field that may be UNSET.
+    return [(field.name, field.encode_name, _is_immutable_container(field.type)) for field in info.fields]
+
+
+_SCALARS = (
+    inspect.IntType,
+    inspect.FloatType,
+    inspect.StrType,
+    inspect.BoolType,
+    inspect.NoneType,
+    inspect.BytesType,
+    inspect.EnumType,
+    inspect.LiteralType,
+)
+_TRANSPARENT = (inspect.VarTupleType, inspect.TupleType, inspect.NamedTupleType, inspect.UnionType, inspect.Metadata)
+
+
+def _is_immutable_container(kind: inspect.Type) -> bool:
+    return not isinstance(kind, _SCALARS) and all(
+        isinstance(inner, _SCALARS + _TRANSPARENT)
+        or (isinstance(inner, inspect.StructType) and inner.cls.__struct_config__.frozen and inner.cls is not Player)
+        for _, inner in walk_type(kind, "", set())
+    )
+
+
+def apply_patch(value: Any, patch: Any) -> Any:
+    """The patched value, for clients. Objects and lists are changed in place."""
+    if isinstance(patch, dict):
+        for name, change in patch.items():
+            key = int(name) if isinstance(value, list) else name
+            if change == []:
+                del value[key]
+            else:
+                value[key] = apply_patch(value[key] if isinstance(value, list) else value.get(key), change)
+        return value
+    if not isinstance(patch, list):
+        return patch
+    if len(patch) == 1:
+        return patch[0]
+    for start, count, items in zip(patch[::3], patch[1::3], patch[2::3], strict=True):
+        value[start : start + count] = items
+    return value
