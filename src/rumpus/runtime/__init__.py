@@ -1,0 +1,1 @@
+"""Hosts rooms: their clock, their commits, their connections, their bots and their outside calls."""

@@ -1,0 +1,116 @@
+"""The commit path: no client sees an effect before the journal has its cause."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Callable
+from math import inf
+from typing import TYPE_CHECKING
+
+from rumpus.engine.errors import BrokenRoom
+from rumpus.runtime.recorder import Need
+from rumpus.store.journal import Entry, Journal
+
+if TYPE_CHECKING:
+    from rumpus.runtime.host import Host
+
+_LAG = 0.15
+"""Lagged rooms are committed together, this long after the first of them stepped."""
+_MOST_LOST = 0.25
+"""A lagged room's output waits once its uncommitted play is this old."""
+
+
+class Commits:
+    """One batch is in flight while the next gathers."""
+
+    def __init__(self, journal: Journal, wake: Callable[[], None]) -> None:
+        self._loop = asyncio.get_running_loop()
+        self._journal = journal
+        self._wake = wake
+        self._dirty: list[Host] = []
+        self._urgent: dict[Host, None] = {}
+        self._lagging: dict[Host, None] = {}
+        self._lagging_since = inf
+        self._flying: dict[Host, int] = {}
+        """Each room in the batch in flight, with how many of its effects that batch covers."""
+        self._flying_urgent: dict[Host, None] = {}
+        self._flying_since = inf
+        self._timer: asyncio.TimerHandle | None = None
+        self._lag_is_due = False
+
+    def touch(self, host: Host) -> None:
+        """The room has something to render, commit or send at the end of this turn."""
+        host.dirty = True
+        self._dirty.append(host)
+        self._wake()
+
+    def flush(self) -> None:
+        dirty, self._dirty = self._dirty, []
+        for host in dirty:
+            need = host.render()
+            if need is Need.NOW:
+                self._urgent[host] = None
+                continue
+            if need is Need.SOON:
+                self._lag(host)
+            self._release(host)
+        if not self._flying and (self._urgent or self._lag_is_due):
+            self._commit()
+
+    def _lag(self, host: Host) -> None:
+        self._lagging[host] = None
+        if self._lagging_since == inf:
+            self._lagging_since = self._loop.time()
+            self._timer = self._loop.call_later(_LAG, self._lag_ends)
+
+    def _lag_ends(self) -> None:
+        self._lag_is_due = True
+        self._wake()
+
+    def _release(self, host: Host) -> None:
+        """Sends all of a room's output, unless some of it still has to wait."""
+        if host.dirty or host.storing_results or host in self._urgent or host in self._flying_urgent:
+            return
+        if self._flying and (host in self._lagging or host in self._flying):
+            if self._loop.time() - min(self._lagging_since, self._flying_since) > _MOST_LOST:
+                self._urgent[host] = None
+                return
+            if host in self._flying:
+                self._flying[host] = 0
+        host.outbox.release()
+
+    def _commit(self) -> None:
+        hosts = self._flying_urgent = self._urgent
+        self._urgent = {}
+        if self._lag_is_due:
+            hosts = self._lagging | hosts
+            self._flying_since = self._lagging_since
+            self._lagging, self._lagging_since, self._lag_is_due = {}, inf, False
+        entries = [entry for host in hosts if (entry := _take(host))]
+        self._flying_urgent |= {host: None for host in hosts if host.dirty}
+        self._flying = {host: 0 if host.dirty else len(host.outbox) for host in hosts}
+        self._journal.commit(entries, self._committed)
+
+    def _committed(self) -> None:
+        flown = self._flying
+        self._flying, self._flying_urgent, self._flying_since = {}, {}, inf
+        for host, covered in flown.items():
+            host.committed()
+            if covered and not host.storing_results:
+                host.outbox.release(covered)
+            if host.outbox:
+                self._release(host)
+        if self._urgent or self._lag_is_due:
+            self._wake()
+
+    def close(self) -> None:
+        if self._timer is not None:
+            self._timer.cancel()
+
+
+def _take(host: Host) -> Entry | None:
+    try:
+        return host.take_entry()
+    except BrokenRoom as error:
+        host.set_aside(error)
+        return None

@@ -1,0 +1,306 @@
+"""One running room: its machine, the adapters that speak for it, and its way to the commit."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from rumpus.engine.bots import Bots, Move
+from rumpus.engine.errors import BrokenRoom, Refused
+from rumpus.engine.events import Closed, Left
+from rumpus.engine.inputs import Act, Drop, Input
+from rumpus.engine.machine import Machine
+from rumpus.engine.results import RESULT_SERVICE
+from rumpus.engine.state import CLOSED
+from rumpus.runtime.calls import run_call
+from rumpus.runtime.clock import RESOLUTION
+from rumpus.runtime.hosted import Hosted
+from rumpus.runtime.links import Links
+from rumpus.runtime.listing import Presence
+from rumpus.runtime.outbox import Outbox
+from rumpus.runtime.peer import Link, Peer, Renderer, Request
+from rumpus.runtime.recorder import Need, Recorder
+from rumpus.store.journal import Entry
+
+if TYPE_CHECKING:
+    from rumpus.runtime.rooms import Rooms
+
+log = logging.getLogger("rumpus")
+
+_INPUTS_PER_WAKE = 64
+"""Timers that keep setting each other cannot hold the loop for longer."""
+
+
+class Host:
+    __slots__ = (
+        "_calls",
+        "_origin",
+        "_revision",
+        "_views",
+        "bots",
+        "code",
+        "creator",
+        "dirty",
+        "hosted",
+        "links",
+        "machine",
+        "outbox",
+        "presence",
+        "recorder",
+        "renderers",
+        "restored",
+        "rooms",
+        "storing_results",
+    )
+
+    def __init__(self, rooms: Rooms, hosted: Hosted, machine: Machine, creator: str | None = None) -> None:
+        self.rooms = rooms
+        self.hosted = hosted
+        self.machine = machine
+        self.creator = creator
+        """The address that this room counts against."""
+        self.code = machine.core.state.code
+        self.outbox = Outbox()
+        self.links = Links(self.code, self.outbox)
+        self.recorder = Recorder(hosted.name, machine)
+        self.presence = Presence(rooms.local_directory, hosted.name, machine.core)
+        self.renderers: dict[type[Renderer], Renderer] = {}
+        self.bots: Bots | None = None
+        self.restored = False
+        """Whether it was loaded from the journal."""
+        self.dirty = False
+        self.storing_results = False
+        """Output waits for a result to be stored, since clients ask for their scores as soon as they see it."""
+        self._origin = rooms.time() - machine.core.state.now
+        self._revision = -1
+        self._views: dict[int | None, Any] = {}
+        self._calls: dict[str, bool] = {}
+        """Each unanswered call that a commit has taken, and whether it has been started."""
+
+    @property
+    def now(self) -> float:
+        return self.rooms.time() - self._origin
+
+    # What reaches the room
+
+    def handle(self, peer: Peer, kind: type[Renderer], method: str, argument: object, request: Request) -> None:
+        """Runs a method of an adapter's room half for a connection."""
+        try:
+            link = self.links.by_peer.get(peer) or Link(peer, self._renderer(kind))
+            link.request = request
+            outcome = getattr(link.renderer, method)(link, argument)
+            if request.call:
+                self.outbox.post(partial(peer.answer, request), outcome)
+        except Exception as error:
+            self.outbox.post(partial(peer.answer, request), self._refusal(error))
+        self.settle()
+
+    def disconnect(self, peer: Peer) -> None:
+        if link := self.links.by_peer.get(peer):
+            self._guarded(self.release, link, "disconnected")
+            self.settle()
+
+    def release(self, link: Link, reason: str) -> None:
+        core = self.machine.core
+        for player in self.links.detach(link, reason):
+            if player in core.members and core.state.phase != CLOSED:
+                self.insist(Drop(player))
+
+    def happen(self, given: Input) -> None:
+        """Applies an input that no connection sent."""
+        self.insist(given)
+        self.settle()
+
+    def play(self, player: int, move: Move) -> None:
+        if self.recorder.ending:
+            return
+        try:
+            self.step(Act(player, move.name, move.args))
+        except Exception as error:
+            log.debug("A bot's `%s` in room %s was refused: %s", move.name, self.code, self._refusal(error))
+        else:
+            self.settle()
+
+    def advance(self) -> None:
+        """Runs the timers, ticks and bots that are due."""
+        now = self.now + RESOLUTION
+        for _ in range(_INPUTS_PER_WAKE):
+            if self.recorder.ending or (due := self.machine.next_due(now)) is None:
+                break
+            self.insist(*due)
+            self.drain()
+        if self.bots is not None and self.bots.due <= now and not self.recorder.ending:
+            self._guarded(self.rooms.thinking.wake, self, self.bots, now)
+        self.settle()
+
+    def step(self, given: Input) -> Any:
+        if self._views:
+            self._views = {}
+        result = self.machine.step(given, self.rooms.time() - self._origin)
+        if self.bots is not None:
+            self.bots.rouse()
+        return result
+
+    def insist(self, given: Input, at: float | None = None) -> None:
+        """Applies an input that cannot be refused."""
+        if self.recorder.ending:
+            return
+        self._views = {}
+        try:
+            self.machine.insist(given, self.now if at is None else at, self.report)
+        except BrokenRoom as error:
+            self.set_aside(error)
+        except Exception as error:
+            self.set_aside(BrokenRoom(f"{type(given).__name__} could not be applied: {error!r}"))
+        if self.bots is not None:
+            self.bots.rouse()
+
+    def view(self, player: int | None = None) -> Any:
+        """The public view, or a player's private one, made at most once between steps."""
+        if player not in self._views:
+            self._views[player] = self.machine.view() if player is None else self.machine.private_view(player)
+        return self._views[player]
+
+    def rouse_bots(self) -> None:
+        if self.bots is not None:
+            self.bots.rouse()
+            self.settle()
+
+    # What follows from it
+
+    def drain(self) -> None:
+        """Hands the events so far to the bots and the adapters."""
+        core = self.machine.core
+        while core.events:
+            events, core.events = core.events, []
+            if core.revision != self._revision:
+                self._follow_roster()
+            if self.bots is not None:
+                self._guarded(self.bots.follow, events)
+            for event in events:
+                for renderer in self.renderers.values():
+                    try:
+                        renderer.on_event(event)
+                    except Exception as error:
+                        self.report(error)
+                if event.encoded is None:
+                    self._follow_notice(event.data)
+
+    def settle(self) -> None:
+        machine = self.machine
+        if machine.core.events:
+            self.drain()
+        if machine.core.revision != self._revision:
+            self._follow_roster()
+        if not self.recorder.ending:
+            due = machine.due if self.bots is None else min(machine.due, self.bots.due)
+            self.rooms.clock.wake_by(self.code, self._origin + due)
+        if not self.dirty:
+            self.rooms.commits.touch(self)
+
+    def render(self) -> Need:
+        """Ends this turn's output, and says how soon the room has to be committed."""
+        recorder = self.recorder
+        for kind, renderer in self.renderers.items():
+            try:
+                renderer.on_flush()
+                if renderer.memory is not None:
+                    recorder.remember(f"{kind.__module__}:{kind.__qualname__}", renderer.memory)
+            except Exception as error:
+                self.report(error)
+        if self.bots is not None:
+            self._guarded(recorder.remember, "bots", self.bots.seated)
+        if self.presence.own_keys is not None:
+            recorder.remember("keys", self.presence.own_keys)
+        self.dirty = False
+        return recorder.need()
+
+    def take_entry(self) -> Entry:
+        calls = self.machine.core.state.calls
+        if calls or self._calls:
+            self._calls = {key: self._calls.get(key, False) for key in calls}
+        return self.recorder.take()
+
+    def committed(self) -> None:
+        rooms, calls = self.rooms, self.machine.core.state.calls
+        for key, started in self._calls.items():
+            if not started and key in calls and not self.recorder.ending:
+                self._calls[key] = True
+                rooms.tasks.start(run_call(self, key, calls[key], rooms.services, rooms.limits.call_seconds))
+
+    def set_aside(self, error: BrokenRoom) -> None:
+        log.error("Room %s of %s is set aside. %s", self.code, self.hosted.name, error, exc_info=error)
+        self.machine.core.events.clear()
+        self._detach_all("broken")
+        self._end("set_aside")
+        self.settle()
+
+    def report(self, error: Exception) -> None:
+        log.error("%s raised in room %s", self.hosted.name, self.code, exc_info=error)
+
+    def _renderer(self, kind: type[Renderer]) -> Renderer:
+        core = self.machine.core
+        if core.state.phase == CLOSED or (kind.game is not None and not isinstance(core.game, kind.game)):
+            raise no_such_room()
+        if kind not in self.renderers:
+            self.renderers[kind] = kind(self)
+        return self.renderers[kind]
+
+    def _refusal(self, error: Exception) -> Refused:
+        if isinstance(error, Refused):
+            return error.with_traceback(None)
+        if isinstance(error, BrokenRoom):
+            self.set_aside(error)
+        else:
+            self.report(error)
+        return game_error()
+
+    def _guarded(self, work: Callable[..., object], *args: object) -> None:
+        try:
+            work(*args)
+        except Exception as error:
+            self.report(error)
+
+    def _follow_notice(self, notice: object) -> None:
+        if type(notice) is Left:
+            self._guarded(self.links.unseat, notice.player.id, notice.reason)
+        elif type(notice) is Closed:
+            self._detach_all(notice.reason)
+
+    def _detach_all(self, reason: str) -> None:
+        for link in list(self.links.by_peer.values()):
+            self._guarded(self.links.detach, link, reason)
+
+    def _follow_roster(self) -> None:
+        core = self.machine.core
+        state = core.state
+        self._revision = core.revision
+        if self.recorder.ending:
+            return
+        self.storing_results = any(call.target == RESULT_SERVICE for call in state.calls.values())
+        if state.phase != CLOSED:
+            self.presence.publish()
+        elif state.calls:
+            self.presence.withdraw()
+        else:
+            self._end("closed")
+        if self.bots is None and self.hosted.bot is not None and any(player.is_bot for player in state.players):
+            self.bots = Bots(self.machine, self.hosted.bot, self.rooms.random)
+
+    def _end(self, ending: str) -> None:
+        if not self.recorder.ending:
+            self.recorder.ending = ending
+            self.storing_results = False
+            self.presence.withdraw()
+            self.rooms.remove(self)
+
+
+def no_such_room() -> Refused:
+    return Refused("no_such_room", "There is no such room. It may have closed.")
+
+
+def game_error() -> Refused:
+    # The exception's own text could hold hidden state, so it goes only to the log.
+    return Refused("game_error", "The game's code failed, and nothing was changed. The server's log has the cause.")

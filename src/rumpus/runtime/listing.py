@@ -1,0 +1,63 @@
+"""Keeps one room's entry and keys in the directory up to date."""
+
+from rumpus.engine.core import Core
+from rumpus.engine.seating import admits
+from rumpus.runtime.hosted import options_digest
+from rumpus.store.directory import Listing, LocalDirectory
+
+
+def account_key(account: int) -> str:
+    """Leads to every room in which this account has a seat."""
+    return f"account:{account}"
+
+
+class Presence:
+    __slots__ = ("_core", "_directory", "_game", "_keys", "_withdrawn", "own_keys")
+
+    def __init__(self, directory: LocalDirectory, game: str, core: Core) -> None:
+        self._directory = directory
+        self._game = game
+        self._core = core
+        self._keys: tuple[str, ...] = ()
+        self._withdrawn = False
+        self.own_keys: list[str] | None = None
+        """The keys that adapters gave the room."""
+
+    def bind(self, key: str) -> None:
+        self.own_keys = [*(other for other in self.own_keys or () if other != key), key]
+        self.publish()
+
+    def unbind(self, key: str) -> None:
+        self.own_keys = [other for other in self.own_keys or () if other != key]
+        self.publish()
+
+    def publish(self) -> None:
+        if self._withdrawn:
+            return
+        core = self._core
+        state, host = core.state, core.room.host
+        self._directory.publish(
+            Listing(
+                room=state.code,
+                game=self._game,
+                phase=state.phase,
+                players=len(state.players),
+                seats=core.lobby.seats,
+                host=None if host is None else host.name,
+                open=len(state.players) < core.lobby.seats and admits(core) and not state.locked,
+                password=bool(state.password),
+                private=state.private,
+                options=options_digest(state.options),
+            )
+        )
+        accounts = {account_key(player.account) for player in state.players if player.account is not None}
+        self._rekey(accounts.union(self.own_keys or ()))
+
+    def withdraw(self) -> None:
+        self._withdrawn = True
+        self._rekey(set())
+        self._directory.withdraw(self._core.state.code)
+
+    def _rekey(self, keys: set[str]) -> None:
+        self._directory.rekey(self._core.state.code, keys.difference(self._keys), set(self._keys) - keys)
+        self._keys = tuple(keys)
