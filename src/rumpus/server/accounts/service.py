@@ -46,6 +46,9 @@ class AccountService:
             *routes(AccountRoutes(self._accounts, logins, self._counters, settings, handshake).table),
         ]
 
+    def has_credentials(self, handshake: Handshake) -> bool:
+        return "token" in handshake.query or bool(tokens(handshake))
+
     async def identify(self, handshake: Handshake) -> User | None:
         """Whose connection this is, by `token` in its query or auth, a bearer token, or the cookie."""
         found = await first_valid(self._accounts, [handshake.query.get("token", ""), *tokens(handshake)])

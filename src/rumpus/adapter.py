@@ -1,0 +1,31 @@
+"""Everything that an adapter for an existing protocol needs."""
+
+from rumpus.engine import events as notices
+from rumpus.engine import inputs
+from rumpus.engine.events import Event
+from rumpus.protocols.context import Context
+from rumpus.protocols.render import Render
+from rumpus.protocols.route import Route, on
+from rumpus.runtime.host import Host
+from rumpus.runtime.hosted import Plan
+from rumpus.runtime.peer import Link, Request
+from rumpus.runtime.secrets import read_code
+from rumpus.store.accounts import User
+from rumpus.wire import Message
+
+__all__ = [
+    "Context",
+    "Event",
+    "Host",
+    "Link",
+    "Message",
+    "Plan",
+    "Render",
+    "Request",
+    "Route",
+    "User",
+    "inputs",
+    "notices",
+    "on",
+    "read_code",
+]

@@ -1,0 +1,1 @@
+"""The games that ship with Rumpus. Each uses the public API only."""

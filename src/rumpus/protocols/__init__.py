@@ -1,0 +1,1 @@
+"""The adapter API, and the protocols that are not particular to one game."""

@@ -1,0 +1,26 @@
+"""A game with everything that ships beside it."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from msgspec import Struct
+from starlette.routing import BaseRoute
+
+from rumpus.engine.bots import Bot
+from rumpus.engine.game import Game
+from rumpus.protocols.context import Context
+from rumpus.protocols.route import Route
+
+
+class Bundle(Struct, frozen=True):
+    """A file with one Game and at most one Bot needs none of these: `rumpus serve` finds them."""
+
+    name: str
+    game: type[Game]
+    bot: type[Bot] | None = None
+    routes: Sequence[type[Route]] = ()
+    """Adapters for protocols other than the native one."""
+    web: Path | None = None
+    """A folder that is served at `/games/NAME/`."""
+    http: Callable[[Context], Sequence[BaseRoute]] | None = None
+    """Makes further HTTP routes."""

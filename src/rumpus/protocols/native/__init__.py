@@ -1,0 +1,1 @@
+"""The protocol that every game speaks, as plain Socket.IO events on `/rumpus`."""

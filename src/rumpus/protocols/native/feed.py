@@ -1,0 +1,127 @@
+"""What native clients receive: a whole view, then patches and events."""
+
+from msgspec import Raw, json
+
+from rumpus.engine.events import Event, Left
+from rumpus.engine.patches import UNCHANGED, Tracker, ViewTracker
+from rumpus.protocols.native.history import History
+from rumpus.protocols.native.summary import summarise
+from rumpus.protocols.render import Render
+from rumpus.runtime.host import Host, game_error
+from rumpus.runtime.peer import Link
+from rumpus.wire import Message
+
+_encode = json.Encoder().encode
+
+
+class Feed(Render):
+    __slots__ = ("_history", "_number", "_private", "_public", "_revision", "_summary")
+
+    def __init__(self, host: Host) -> None:
+        super().__init__(host)
+        core = host.machine.core
+        # A room that was stored and loaded counts on from the time, so no number from before can match.
+        self._history = History(int(self.room.wall_time * 1e6) if host.restored else 0)
+        self._summary = Tracker()
+        self._public = ViewTracker() if "view" in core.definition.hooks else None
+        self._private: dict[int, Tracker] | None = {} if "private_view" in core.definition.hooks else None
+        self._number = self._revision = -1
+
+    def on_event(self, event: Event) -> None:
+        if event.encoded is None:
+            if type(event.data) is Left:
+                self._history.forget(event.data.player.id)
+                if self._private is not None:
+                    self._private.pop(event.data.player.id, None)
+            return
+        if event.by is None:
+            body = b'["event",{"name":%b,"data":%b}]' % (_encode(event.name), event.encoded)
+        else:
+            body = b'["event",{"name":%b,"data":%b,"seat":%d}]' % (_encode(event.name), event.encoded, event.by)
+        if event.to is None:
+            self._history.add(body)
+            self.send(Message(body))
+        else:
+            self._history.add_own({player: body for player in event.to if player in self._history})
+            self.send(Message(body), filter(None, map(self.link_of, event.to)))
+
+    def publish(self, newcomer: Link | None = None) -> None:
+        """Sends each link one patch, if what it can see has changed."""
+        host = self._host
+        core = host.machine.core
+        if core.revision == self._revision and (
+            core.state.number == self._number or (self._public is None and self._private is None)
+        ):
+            return
+        self._number = core.state.number
+        patch: dict[str, object] = {}
+        if core.revision != self._revision:
+            self._revision = core.revision
+            if (change := self._summary.update(summarise(host.hosted.name, core))) is not UNCHANGED:
+                patch["room"] = change
+        own: dict[Link, object] = {}
+        try:
+            if self._public is not None and (change := self._public.update(host.machine.view())) is not UNCHANGED:
+                patch["public"] = change
+            if self._private is not None:
+                for player, tracker in self._private.items():
+                    link = host.links.by_player.get(player)
+                    if link is None or link is newcomer or player not in core.members:
+                        continue
+                    if (change := tracker.update(host.machine.private_view(player))) is not UNCHANGED:
+                        own[link] = change
+        except Exception as error:
+            self._view_failed(error)
+        if patch or own:
+            self._send_patches(patch, own, newcomer)
+
+    def show(self, link: Link, player: int, seq: int | None = None) -> None:
+        """Sends a link what it has missed since `seq`, or failing that a whole view."""
+        missed = None if seq is None else self._history.since(player, seq)
+        if missed is not None:
+            for body in missed:
+                self.send(Message(body), link)
+            self._number = -1
+            return
+        self.publish(link)
+        host, private = self._host, Tracker()
+        if self._private is not None and host.machine.core.members[player].seat >= 0:
+            self._private[player] = private
+            try:
+                private.update(host.machine.private_view(player))
+            except Exception as error:
+                self._view_failed(error)
+        receipts = host.machine.core.state.receipts.get(player)
+        view = {
+            "seq": self._history.restart(player),
+            "now": round(host.now, 3),
+            "me": player,
+            "n": receipts.last if receipts else 0,
+            "room": Raw(self._summary.encoded),
+            "public": None if self._public is None else Raw(self._public.encoded),
+            "private": Raw(private.encoded),
+        }
+        self.send(Message.event("view", view), link)
+
+    def _send_patches(self, patch: dict[str, object], own: dict[Link, object], newcomer: Link | None) -> None:
+        for_all = bool(patch)
+        patch["now"] = round(self.room.now, 3)
+        shared = _encode(("patch", patch))
+        if own:
+            bodies = {}
+            for link, change in own.items():
+                body = bodies[link.players[0]] = b'%b,"private":%b}]' % (shared[:-2], _encode(change))
+                self.send(Message(body), link)
+            self._history.add_own(bodies, shared if for_all else None)
+        else:
+            self._history.add(shared)
+        if for_all:
+            others = (
+                [link for link in self.links if link not in own and link is not newcomer] if own or newcomer else None
+            )
+            self.send(Message(shared), others)
+
+    def _view_failed(self, error: Exception) -> None:
+        self._host.report(error)
+        message = "The game's view failed, so what you see may be out of date. The server's log has the cause."
+        self.send(Message.event("error", {"ok": False, "code": game_error().code, "message": message}))

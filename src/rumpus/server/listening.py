@@ -1,0 +1,54 @@
+"""The listening socket, and uvicorn on it."""
+
+import asyncio
+import contextlib
+import socket
+from collections.abc import AsyncIterator, Iterator
+
+import uvicorn
+from starlette.types import ASGIApp
+
+from rumpus.server.loading import SetupError
+from rumpus.wire import Wire
+
+_BACKLOG = 4096
+
+
+def bind(host: str, port: int) -> socket.socket:
+    try:
+        family = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0][0]
+        return socket.create_server((host, port), family=family, backlog=_BACKLOG)
+    except (OSError, OverflowError) as error:
+        raise SetupError(f"Cannot listen on {host} port {port}: {error}. Choose another --host or --port.") from None
+
+
+class _Uvicorn(uvicorn.Server):
+    @contextlib.contextmanager
+    def capture_signals(self) -> Iterator[None]:
+        yield  # Rooms have to be saved before connections end, so signals are ours.
+
+
+@contextlib.asynccontextmanager
+async def listening(app: ASGIApp, wire: Wire, listener: socket.socket) -> AsyncIterator[None]:
+    config = uvicorn.Config(
+        app,
+        ws=wire.ws_protocol,
+        http=wire.http_protocol,
+        interface="asgi3",
+        lifespan="off",
+        proxy_headers=False,
+        server_header=False,
+        access_log=False,
+        log_config=None,
+        backlog=_BACKLOG,
+        timeout_keep_alive=75,
+        timeout_graceful_shutdown=2,
+    )
+    server = _Uvicorn(config)
+    serving = asyncio.create_task(server.serve([listener]))
+    try:
+        yield
+    finally:
+        server.should_exit = True
+        await wire.close()
+        await serving

@@ -1,0 +1,98 @@
+"""Finds games by what the command line calls them: a bundled name, a file, or `module:Class`."""
+
+import importlib
+import pkgutil
+import sys
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from types import ModuleType
+from typing import TypeVar
+
+from rumpus import games
+from rumpus.engine.bots import Bot
+from rumpus.engine.definition import definition_of
+from rumpus.engine.errors import Refused
+from rumpus.engine.game import Game
+from rumpus.protocols.bundle import Bundle
+from rumpus.runtime.hosted import Hosted
+
+Kind = TypeVar("Kind")
+
+
+class SetupError(Exception):
+    """The server cannot start as it was asked to. The message says what to change."""
+
+
+def bundled_names() -> list[str]:
+    return [module.name for module in pkgutil.iter_modules(games.__path__) if module.ispkg]
+
+
+def load(target: str) -> Bundle:
+    if target.strip().lower() in bundled_names():
+        return bundle_in(importlib.import_module(f"{games.__name__}.{target.strip().lower()}"))
+    if (path := Path(target)).suffix == ".py" or path.is_dir():
+        return bundle_in(_import_file(path / "game.py" if path.is_dir() else path))
+    module, colon, name = target.partition(":")
+    if not colon:
+        raise SetupError(
+            f"There is no game {target!r}: give a file, module:Class, or one of {', '.join(bundled_names())}"
+        )
+    if str(Path.cwd()) not in sys.path:
+        sys.path.append(str(Path.cwd()))
+    return bundle_in(importlib.import_module(module), name)
+
+
+def bundle_in(module: ModuleType, name: str | None = None) -> Bundle:
+    """The module's Bundle, or one made of its Game, its Bot and the folder `web` beside it."""
+    if name is not None and not hasattr(module, name):
+        raise SetupError(f"{module.__name__} has nothing named {name}")
+    candidates = list(vars(module).values()) if name is None else [getattr(module, name)]
+    if bundles := [value for value in candidates if isinstance(value, Bundle)]:
+        return bundles[0]
+    found = _most_derived(candidates, Game)
+    if len(found) != 1:
+        raise SetupError(f"{module.__name__} has {len(found)} Game classes: name one, as in {module.__name__}:MyGame")
+    bots = _most_derived(vars(module).values(), Bot)
+    if len(bots) > 1:
+        raise SetupError(f"{module.__name__} has several Bot classes: choose one with `bundle = Bundle(...)`")
+    web = Path(module.__file__ or "").parent / "web"
+    return Bundle(found[0].__name__.lower(), found[0], bots[0] if bots else None, web=web if web.is_dir() else None)
+
+
+def host_all(bundles: Iterable[Bundle], options: Mapping[str, Mapping[str, object]]) -> dict[str, Hosted]:
+    hosted: dict[str, Hosted] = {}
+    for bundle in bundles:
+        name = bundle.name.lower()
+        if name in hosted:
+            raise SetupError(f"Two games are named {name}: rename one with `bundle = Bundle(...)`")
+        hosted[name] = Hosted(name, definition_of(bundle.game), bundle.bot, options.get(name, {}))
+        try:
+            hosted[name].options({})
+        except Refused as refusal:
+            raise SetupError(f"{name}: {refusal.message}") from None
+    if unknown := options.keys() - hosted.keys():
+        raise SetupError(f"Options are set for {min(unknown)!r}, which is not served. Games: {', '.join(hosted)}")
+    return hosted
+
+
+def _most_derived(values: Iterable[object], base: type[Kind]) -> list[type[Kind]]:
+    kinds = [value for value in values if isinstance(value, type) and issubclass(value, base) and value is not base]
+    return [kind for kind in dict.fromkeys(kinds) if not any(kind in other.__mro__[1:] for other in kinds)]
+
+
+def _import_file(path: Path) -> ModuleType:
+    """Imports it by a name that a later start, and another process, will find it by."""
+    if not path.is_file():
+        raise SetupError(f"There is no file {path}")
+    path = path.resolve()
+    root, parts = path.parent, [path.stem]
+    # With its folder in the name, two projects that each have a game.py can be served together.
+    while (root / "__init__.py").exists() or (parts == ["game"] and root.name.isidentifier()):
+        root, parts = root.parent, [root.name, *parts]
+    for folder in (root, path.parent):
+        if str(folder) not in sys.path:
+            sys.path.append(str(folder))
+    module = importlib.import_module(".".join(parts))
+    if Path(module.__file__ or "").resolve() != path:
+        raise SetupError(f"{path.name} has the name of another module, {module.__name__}: rename the file")
+    return module

@@ -1,0 +1,29 @@
+"""Everything that an operator can set."""
+
+from pathlib import Path
+
+from msgspec import Struct, field
+
+from rumpus.runtime.limits import Limits
+from rumpus.server.accounts import AccountSettings
+from rumpus.wire import WireSettings
+
+
+class Settings(Struct, frozen=True, kw_only=True):
+    host: str = "127.0.0.1"
+    """The address to listen on."""
+    port: int = 8000
+    """The port to listen on. 0 takes any free one."""
+    data: Path = Path("rumpus-data")
+    """The folder for the database and the journal."""
+    database: str | None = None
+    """A `postgresql://` URL, in place of SQLite in the data folder."""
+    static: Path | None = None
+    """A folder of pages to serve in place of ours."""
+    options: dict[str, dict[str, object]] = {}
+    """Each game's default options."""
+    check_state: bool = False
+    """Compare each room's state with its restored copy after every input. Slow, and meant for development."""
+    limits: Limits = field(default_factory=Limits)
+    wire: WireSettings = field(default_factory=WireSettings)
+    accounts: AccountSettings = field(default_factory=AccountSettings)

@@ -1,0 +1,207 @@
+"""A room with a virtual clock."""
+
+import asyncio
+import hashlib
+from collections.abc import Awaitable, Callable, Iterable, Mapping
+from math import inf
+from random import Random
+from typing import Any, Generic, TypeVar, cast
+
+from msgspec import json, msgpack
+
+from rumpus.engine import inputs
+from rumpus.engine.bots import Bot, Bots, Move
+from rumpus.engine.definition import definition_of
+from rumpus.engine.errors import Refused
+from rumpus.engine.events import Event
+from rumpus.engine.game import Game
+from rumpus.engine.machine import Machine
+from rumpus.engine.results import RESULT_SERVICE
+from rumpus.engine.room import Room
+from rumpus.engine.state import Call, Placing, Player
+
+G = TypeVar("G", bound=Game)
+
+_WALL_TIME = 1_800_000_000
+
+
+class Table(Generic[G]):
+    """Runs one room as the server would, except that whatever the game raises reaches the test.
+
+    After each input it checks that the state would come back from a snapshot unchanged, unless `check` is false.
+    """
+
+    def __init__(
+        self,
+        game: type[G],
+        players: int | Iterable[str] = 0,
+        *,
+        options: Mapping[str, object] | None = None,
+        bot: type[Bot] | None = None,
+        bots: int = 0,
+        seed: int = 0,
+        check: bool = True,
+    ) -> None:
+        names = [""] * players if isinstance(players, int) else list(players)
+        definition = definition_of(game)
+        create = inputs.Create(
+            code="TEST",
+            seed=hashlib.blake2b(str(seed).encode(), digest_size=32).digest(),
+            wall_time=_WALL_TIME,
+            options=definition.read_options(options or {}),
+            has_bot=bot is not None,
+            exhibition=bots > 0 and not names,
+        )
+        self.machine = Machine.create(definition, create, paranoid=check)
+        self.now = 0.0
+        self.events: list[Event] = []
+        """Everything that the game has emitted."""
+        self.bots = None if bot is None else Bots(self.machine, bot, Random(seed))
+        self.refused_moves: list[tuple[Move, Refused]] = []
+        """What bots tried in vain."""
+        self._settle()
+        for name in names:
+            self.join(name)
+        for _ in range(bots):
+            self.step(inputs.AddBot(None))
+
+    @property
+    def game(self) -> G:
+        """The state. A refusal replaces this object, so read it afresh."""
+        return cast(G, self.machine.core.game)
+
+    @property
+    def room(self) -> Room:
+        return self.machine.room
+
+    @property
+    def players(self) -> list[Player]:
+        return list(self.room.players)
+
+    @property
+    def result(self) -> list[Placing] | None:
+        return self.machine.core.state.result
+
+    @property
+    def winners(self) -> list[str]:
+        return [placing.name for placing in self.result or () if placing.won]
+
+    @property
+    def calls(self) -> dict[str, Call]:
+        """The outside calls that wait for `answer`, by key."""
+        return dict(self.machine.core.state.calls)
+
+    def view(self) -> Any:
+        return self.machine.view()
+
+    def private_view(self, player: Player) -> Any:
+        return self.machine.private_view(player.id)
+
+    def seen_by(self, player: Player | None) -> list[Event]:
+        """The events that reached this player, or with None those that reached everyone."""
+        return [event for event in self.events if event.reaches(None if player is None else player.id)]
+
+    def join(
+        self,
+        name: str = "",
+        *,
+        seat: int | None = None,
+        account: int | None = None,
+        spectate: bool = False,
+        **args: object,
+    ) -> Player:
+        player: Player = self.step(inputs.Join(name, account, seat=seat, spectate=spectate, args=json.encode(args)))
+        return player
+
+    def act(self, player: Player, action: Callable[..., object] | str, /, **args: object) -> Any:
+        """Gives the action's result as a client would get it, or raises Refused."""
+        name = action if isinstance(action, str) else action.__name__
+        result = self.step(inputs.Act(player.id, name, json.encode(args)))
+        return None if result is None else json.decode(result)
+
+    def start(self) -> None:
+        self.step(inputs.Start(None))
+
+    def ready(self, player: Player) -> None:
+        self.step(inputs.Ready(player.id))
+
+    def leave(self, player: Player) -> None:
+        self.step(inputs.Leave(player.id))
+
+    def drop(self, player: Player) -> None:
+        self.step(inputs.Drop(player.id))
+
+    def resume(self, player: Player) -> None:
+        self.step(inputs.Return(player.id))
+
+    def rematch(self, player: Player) -> None:
+        self.step(inputs.Rematch(player.id))
+
+    def answer(self, result: object = None, *, error: str | None = None) -> None:
+        """Ends the oldest outside call with this result or error."""
+        self.step(inputs.Answer(next(iter(self.calls)), json.encode(result), error))
+
+    def step(self, given: inputs.Input, at: float | None = None) -> Any:
+        result = self.machine.step(given, self.now if at is None else at)
+        self._settle()
+        return result
+
+    def advance(self, seconds: float) -> None:
+        """Lets time pass: timers fire, ticks run and bots play."""
+        self.play_until(lambda: False, seconds)
+
+    def play_until(self, done: Callable[[], object], seconds: float = 3600) -> bool:
+        """Lets time pass until the condition holds, for at most this long. Gives whether it does."""
+        end = self.now + seconds
+        while not done():
+            due = min(self.machine.due, inf if self.bots is None else self.bots.due)
+            if due > end:
+                self.now = end
+                return False
+            self.now = max(self.now, due)
+            if happening := self.machine.next_due(self.now):
+                self.step(*happening)
+            else:
+                self._let_bots_think()
+        return True
+
+    def play_out(self, seconds: float = 24 * 3600) -> list[Placing]:
+        """Lets bots and timers finish the game."""
+        if not self.play_until(lambda: self.result, seconds):
+            raise AssertionError(f"The game has no result after {seconds} s, and is in the phase {self.room.phase!r}")
+        return self.result or []
+
+    def replay(self) -> Machine:
+        """A new room, made from this one's stored inputs alone. Its `snapshot()` should equal `machine.snapshot()`."""
+        first, *rest = msgpack.decode(msgpack.encode(self.machine.steps), type=list[inputs.Step])
+        assert isinstance(first.input, inputs.Create)
+        machine = Machine.create(self.machine.core.definition, first.input)
+        for step in rest:
+            machine.replay(step)
+        return machine
+
+    def _settle(self) -> None:
+        events = self.machine.take_events()
+        self.events += [event for event in events if event.encoded is not None]
+        if self.bots is not None:
+            self.bots.follow(events)
+        for key, call in self.machine.core.state.calls.items():
+            if call.target == RESULT_SERVICE:
+                self.step(inputs.Answer(key))
+                break
+
+    def _let_bots_think(self) -> None:
+        assert self.bots is not None
+        for player, bot, sight in self.bots.wake(self.now):
+            chosen = bot.think(sight)
+            if isinstance(chosen, Awaitable):
+                chosen = asyncio.run(_awaited(chosen))
+            if self.bots.rest(player, bot, bot) and chosen is not None:
+                try:
+                    self.step(inputs.Act(player, chosen.name, chosen.args))
+                except Refused as refusal:
+                    self.refused_moves.append((chosen, refusal))
+
+
+async def _awaited(thought: Awaitable[Move | None]) -> Move | None:
+    return await thought
