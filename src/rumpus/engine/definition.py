@@ -32,7 +32,7 @@ _HOOKS = {
     "view": ("self", "room"),
     "private_view": _FROM_A_PLAYER,
 }
-_SETTINGS = ("lobby", "tick_rate", "durability", "keep_replays", "version", "migrate")
+_SETTINGS = ("lobby", "tick_rate", "durability", "keep_replays", "version", "migrate", "clear_cached")
 
 
 class Marks(Struct, frozen=True):

@@ -71,6 +71,10 @@ class Game(Struct, metaclass=_Checked, dict=True):
         """What one seat may see besides."""
         return None
 
+    def clear_cached(self) -> None:
+        """Has every `cached_property` rebuilt when it is next read. Call it after changing what one is made from."""
+        vars(self).clear()
+
     @classmethod
     def migrate(cls, state: dict[str, Any], version: int) -> dict[str, Any]:
         """Fits the fields that an earlier `version` saved to the present ones."""
