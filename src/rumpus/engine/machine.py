@@ -67,14 +67,14 @@ class Machine:
             uid=hashlib.blake2b(b"uid", key=create.seed, digest_size=12).hexdigest(),
             options=create.options,
             version=definition.game.version,
-            born=create.wall_time,
+            born=float(create.wall_time),
             password=create.password,
             private=create.private,
             has_bot=create.has_bot,
             exhibition=create.exhibition,
         )
         machine = cls(definition, state, definition.new_game(create.options), paranoid=paranoid)
-        machine.step(create, 0)
+        machine.step(create, 0.0)
         return machine
 
     @classmethod
@@ -189,6 +189,7 @@ class Machine:
         core = self.core
         state = core.state
         state.number += 1
+        at = float(at)
         if at > state.now:
             state.now = at
         core.tick_at = at

@@ -72,7 +72,7 @@ def _place(seated: list[Player], departed: list[Player], result: Result) -> list
             is_bot=player.is_bot,
             rank=order.index(key) + 1,
             won=decided and key == order[0] and ("winners" not in result or player.id in winners),
-            score=scores[player.id] + 0 if player.id in scores else None,
+            score=float(scores[player.id]) if player.id in scores else None,
             points=int(points.get(player.id, 0)),
         )
         for key, player in entries

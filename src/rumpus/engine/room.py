@@ -149,7 +149,7 @@ class Room:
         if seconds < _SHORTEST_REPEAT:
             raise ValueError(f"A timer cannot repeat more often than every {_SHORTEST_REPEAT} s: use on_tick")
         timer = self._timer(seconds, method, args)
-        timer.every = seconds
+        timer.every = float(seconds)
         self._core.set_timer(_timer_key(timer.method, timer.args), timer)
 
     def cancel(self, method: Method, *args: object) -> None:

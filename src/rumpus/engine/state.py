@@ -48,7 +48,7 @@ class Timer(Struct, array_like=True, gc=False):
     due: float
     method: str
     args: bytes
-    every: float = 0
+    every: float = 0.0
     wall: bool = False
 
 
@@ -99,7 +99,7 @@ class RoomState(Struct, array_like=True):
     """Its seats were reserved, so it starts when their holders are here."""
     epoch: int = 0
     number: int = 0
-    now: float = 0
+    now: float = 0.0
     next_tick: float | None = None
     phase: str = LOBBY
     locked: bool = False
