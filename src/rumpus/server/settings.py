@@ -1,4 +1,8 @@
-"""Everything that an operator can set."""
+"""Everything that an operator can set.
+
+A field here, or in a Struct nested here, is a flag, a RUMPUS_ variable and a key of the TOML file with no further code.
+After a change, `python -m tests.server.reference` rewrites the tables in docs/settings.md.
+"""
 
 from pathlib import Path
 
@@ -6,10 +10,13 @@ from msgspec import Struct, field
 
 from rumpus.runtime.limits import Limits
 from rumpus.server.accounts import AccountSettings
+from rumpus.server.logs import LogSettings
 from rumpus.wire import WireSettings
 
 
 class Settings(Struct, frozen=True, kw_only=True):
+    games: tuple[str, ...] = ()
+    """What to serve: bundled names, files or `module:Class`. With none, all bundled games."""
     host: str = "127.0.0.1"
     """The address to listen on."""
     port: int = 8000
@@ -24,6 +31,7 @@ class Settings(Struct, frozen=True, kw_only=True):
     """Each game's default options."""
     check_state: bool = False
     """Compare each room's state with its restored copy after every input. Slow, and meant for development."""
+    log: LogSettings = field(default_factory=LogSettings)
     limits: Limits = field(default_factory=Limits)
     wire: WireSettings = field(default_factory=WireSettings)
     accounts: AccountSettings = field(default_factory=AccountSettings)
