@@ -9,7 +9,7 @@ from rumpus.protocols.route import Route, on
 from rumpus.runtime.host import Host
 from rumpus.runtime.hosted import Plan
 from rumpus.runtime.peer import Link, Request
-from rumpus.runtime.secrets import read_code
+from rumpus.runtime.secrets import code_number, read_code
 from rumpus.store.accounts import User
 from rumpus.wire import Message
 
@@ -24,6 +24,7 @@ __all__ = [
     "Request",
     "Route",
     "User",
+    "code_number",
     "inputs",
     "notices",
     "on",
