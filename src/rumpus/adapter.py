@@ -11,9 +11,10 @@ from rumpus.runtime.hosted import Plan
 from rumpus.runtime.peer import Link, Request
 from rumpus.runtime.secrets import code_number, read_code
 from rumpus.store.accounts import User
-from rumpus.wire import Message
+from rumpus.wire import Connection, Message
 
 __all__ = [
+    "Connection",
     "Context",
     "Event",
     "Host",
