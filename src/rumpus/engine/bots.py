@@ -46,7 +46,7 @@ class Bot(Struct):
     """Plays one seat. Its fields are its memory, which is saved with the room, and each needs a default."""
 
     pace: ClassVar[float] = 0.8
-    """Seconds from a change in the room until the bot thinks. At least 0.1."""
+    """Seconds from a change in the room until the bot thinks. At least 0.1. An option `bot_pace` replaces it."""
     heavy: ClassVar[bool] = False
     """Whether `think` needs so much CPU that it should run in another process."""
 
@@ -90,7 +90,8 @@ class Bots:
     def rouse(self) -> None:
         """Something has changed, so the bots think again after their pause."""
         if self.due == inf and self.seated and self._machine.room.playing:
-            self.due = max(self._machine.room.now, self._woken) + max(self._kind.pace, FASTEST_PACE)
+            pace = getattr(getattr(self._machine.core.game, "options", None), "bot_pace", self._kind.pace)
+            self.due = max(self._machine.room.now, self._woken) + max(pace, FASTEST_PACE)
 
     def wake(self, now: float) -> list[tuple[int, Bot, Sight[Any, Any]]]:
         """Each bot that is free to think, with what it sees. Call `rest` for each when it is done."""
