@@ -1,7 +1,7 @@
 """The half of an adapter that runs at a connection: it finds the room that a message is for."""
 
 import asyncio
-from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
 from typing import Any, ClassVar, TypeVar
 
 from rumpus.engine.errors import Refused
@@ -67,6 +67,11 @@ class Route:
         self._call: tuple[int, asyncio.Future[Any]] | None = None
 
     # For adapters to override
+
+    @classmethod
+    def among(cls, served: Sequence[type["Route"]]) -> Sequence[type["Route"]]:
+        """What to serve in its place, given all the Routes. Games that share a protocol share one Route on `/`."""
+        return [cls]
 
     def on_connect(self) -> Awaitable[None] | None:
         """The client has connected."""

@@ -1,7 +1,7 @@
 """Which protocols answer at which namespace or path."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 from rumpus.protocols.context import Context
 from rumpus.protocols.route import Route
@@ -9,9 +9,9 @@ from rumpus.protocols.switchboard import Protocols
 from rumpus.wire import Wire
 
 
-def serve_routes(wire: Wire, context: Context, routes: Iterable[type[Route]]) -> None:
+def serve_routes(wire: Wire, context: Context, routes: Sequence[type[Route]]) -> None:
     namespaces: defaultdict[str, list[type[Route]]] = defaultdict(list, {"/": []})
-    for route in routes:
+    for route in [served for given in routes for served in given.among(routes)]:
         if route.namespace is not None:
             namespaces[route.namespace].append(route)
         if route.on_root:
