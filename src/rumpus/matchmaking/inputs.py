@@ -9,6 +9,8 @@ class Entrant(Struct, frozen=True, gc=False):
     id: str
     name: str = ""
     account: int | None = None
+    address: str | None = None
+    """What a room made for this player counts against. None is exempt from limits."""
 
 
 class Format(Struct, frozen=True, gc=False):
@@ -44,6 +46,8 @@ class Terms(Struct, frozen=True, kw_only=True, gc=False):
     """None means the game's own setting."""
     hosted: bool = False
     """Whether `game` runs in this server."""
+    sides: int = 0
+    """How many teams that game has of its own. The match's teams are dealt among them whole."""
 
 
 class Request(Struct, frozen=True, kw_only=True, tag=True):
@@ -119,6 +123,8 @@ class PlayerGone(News, frozen=True):
 class Grant(Struct, frozen=True):
     seat: int
     token: str
+    player: int = 0
+    """The player's id in the room."""
 
 
 class Seated(News, frozen=True):
@@ -178,3 +184,6 @@ class ServerEndedMatch(News, frozen=True):
     match: int
     ranks: list[float] | dict[str, float] | None = None
     """In the order of the teams or by their ids. Lower is better."""
+
+
+Input = Request | News

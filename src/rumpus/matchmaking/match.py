@@ -41,6 +41,8 @@ class Member(Struct, eq=False):
 class Team(Struct, eq=False):
     number: int
     players: list[Member] = []
+    side: int | None = None
+    """Its team in the hosted room, once it has been sent there."""
 
     @property
     def id(self) -> str:
@@ -104,6 +106,13 @@ class Match(Struct, eq=False):
                 return team.number
         numbers = range(ceil(self.terms.max_players / self.team_size))
         return next((number for number in numbers if number not in self.teams), None)
+
+    def side_of(self, team: Team) -> int:
+        """The room's team for this one. In a game with teams of its own, that is whichever has the fewest so far."""
+        if team.side is None:
+            taken = [other.side for other in self.teams.values()]
+            team.side = min(range(self.terms.sides), key=taken.count, default=team.number)
+        return team.side
 
     def add(self, member: Member, team: int) -> None:
         member.team = team

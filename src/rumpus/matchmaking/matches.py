@@ -10,6 +10,7 @@ from rumpus.matchmaking.match import Match, Member, State, Team
 from rumpus.matchmaking.open_matches import OpenMatches
 from rumpus.matchmaking.orders import Orders, Outcome
 from rumpus.matchmaking.outputs import (
+    ForgetRoom,
     MatchJoined,
     MatchStarted,
     Place,
@@ -169,8 +170,9 @@ class Matches:
         self._relist(match)
         if not match.members:
             del self.by_id[match.id]
-            if self._by_room.get(match.room or "") is match:
-                del self._by_room[match.room or ""]
+            if match.room is not None and self._by_room.get(match.room) is match:
+                del self._by_room[match.room]
+                self._context.emit(ForgetRoom(match.room))
             self.servers.delete(match)
 
     def _can_start(self, match: Match) -> bool:
@@ -206,7 +208,7 @@ class Matches:
 
     def _order_seats(self, match: Match, members: list[Member]) -> None:
         terms = match.terms
-        places = tuple(Place(member.who, member.team) for member in members)
+        places = tuple(Place(member.who, match.side_of(match.teams[member.team])) for member in members)
         game = terms.game if terms.hosted else RELAY
         self._orders.place(partial(self._seated, match, members), game, places, room=match.room, terms=terms)
 

@@ -96,6 +96,7 @@ class Admission(Struct, frozen=True):
     key: str
     team: str
     grade: float
+    state: int
 
 
 class HostMatch(Notice, frozen=True):
@@ -156,9 +157,16 @@ class WatchRoom(Chore, frozen=True):
     room: str
 
 
+class ForgetRoom(Chore, frozen=True):
+    """Stop watching this room."""
+
+    room: str
+
+
 class RecordResult(Chore, frozen=True):
     key: str
     """Unique to the match."""
+    match: int
     game: str
     teams: tuple[tuple[Entrant, ...], ...]
     ranks: tuple[float, ...]

@@ -95,7 +95,7 @@ class Parties:
             self._context.roster.stop_waiting(member.id, "party_changed")
 
     def _announce(self, party: Party) -> None:
-        members = tuple(PartyMember(member.name, index == 0) for index, member in enumerate(party.members))
+        members = tuple(PartyMember(who.name or "Guest", index == 0) for index, who in enumerate(party.members))
         to = tuple(member.id for member in party.members)
         self._context.emit(PartyChanged(to, PartyView(party.code, members, party.queued)))
 

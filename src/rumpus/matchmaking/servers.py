@@ -138,7 +138,7 @@ class GameServers:
                 return
             teams = tuple(tuple(team) for team in hosting.teams.values())
             key = f"match-{self._context.unguessable():032x}"
-            self._context.emit(RecordResult(key, hosting.match.terms.game, teams, ranks))
+            self._context.emit(RecordResult(key, news.match, hosting.match.terms.game, teams, ranks))
         self._listener.ended(self._close(news.match).match, None)
 
     def _find(self, server: str, match: int) -> Hosting | None:
@@ -151,7 +151,7 @@ class GameServers:
         known = {other.account or other.id for players in hosting.teams.values() for other in players}
         if (who.account or who.id) not in known:
             hosting.teams.setdefault(team, []).append(who)
-        return Admission(member.user_id, key, team, member.grade)
+        return Admission(member.user_id, key, team, member.grade, int(member.state))
 
     def _revoke(self, hosting: Hosting, player: str) -> str | None:
         self._late_answers.cancel(player)

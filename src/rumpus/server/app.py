@@ -18,6 +18,7 @@ from rumpus.server.accounts import AccountService
 from rumpus.server.addresses import serve_routes
 from rumpus.server.listening import bind, listening
 from rumpus.server.loading import host_all
+from rumpus.server.matching import Matching, matching
 from rumpus.server.pages import page_routes
 from rumpus.server.services import services
 from rumpus.server.settings import Settings
@@ -32,6 +33,7 @@ class Server(Struct, frozen=True):
     wire: Wire
     accounts: AccountService
     context: Context
+    matching: Matching
 
 
 @contextlib.asynccontextmanager
@@ -57,7 +59,10 @@ async def running(bundles: Sequence[Bundle], settings: Settings) -> AsyncIterato
         wire.before_flush = rooms.commits.flush
         rooms.tasks.start(accounts.run())
         context = Context(rooms, accounts)
-        serve_routes(wire, context, [Native, *(route for bundle in bundles for route in bundle.routes)])
+        matched = await stack.enter_async_context(matching(wire, context, settings))
+        serve_routes(
+            wire, context, [Native, *matched.routes, *(route for bundle in bundles for route in bundle.routes)]
+        )
 
         site = Starlette(
             routes=[
@@ -69,8 +74,9 @@ async def running(bundles: Sequence[Bundle], settings: Settings) -> AsyncIterato
         )
         await stack.enter_async_context(listening(_in_front(wire.http, site), wire, listener))
         stack.push_async_callback(rooms.close)
+        stack.callback(matched.service.close)
         host = f"[{settings.host}]" if ":" in settings.host else settings.host
-        yield Server(f"http://{host}:{listener.getsockname()[1]}", rooms, wire, accounts, context)
+        yield Server(f"http://{host}:{listener.getsockname()[1]}", rooms, wire, accounts, context, matched)
 
 
 async def _ping(request: Request) -> PlainTextResponse:

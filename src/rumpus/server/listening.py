@@ -14,12 +14,12 @@ from rumpus.wire import Wire
 _BACKLOG = 4096
 
 
-def bind(host: str, port: int) -> socket.socket:
+def bind(host: str, port: int, flag: str = "--port") -> socket.socket:
     try:
         family = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0][0]
         return socket.create_server((host, port), family=family, backlog=_BACKLOG)
     except (OSError, OverflowError) as error:
-        raise SetupError(f"Cannot listen on {host} port {port}: {error}. Choose another --host or --port.") from None
+        raise SetupError(f"Cannot listen on {host} port {port}: {error}. Choose another --host or {flag}.") from None
 
 
 class _Uvicorn(uvicorn.Server):

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from msgspec import Struct, field
 
+from rumpus.protocols.match.settings import GameServerSettings, MatchSettings
 from rumpus.runtime.limits import Limits
 from rumpus.server.accounts import AccountSettings
 from rumpus.server.logs import LogSettings
@@ -35,3 +36,5 @@ class Settings(Struct, frozen=True, kw_only=True):
     limits: Limits = field(default_factory=Limits)
     wire: WireSettings = field(default_factory=WireSettings)
     accounts: AccountSettings = field(default_factory=AccountSettings)
+    match: MatchSettings = field(default_factory=MatchSettings)
+    game_server: GameServerSettings = field(default_factory=GameServerSettings)

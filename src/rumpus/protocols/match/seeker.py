@@ -1,0 +1,86 @@
+"""What the native queue and the match protocol share: a player's line to the matchmaker, and parties."""
+
+from collections.abc import Callable
+from typing import Annotated, Any, ClassVar
+
+from msgspec import Meta, Struct, structs
+
+from rumpus.engine.errors import Refused
+from rumpus.matchmaking import inputs
+from rumpus.matchmaking.outputs import Answer, Notice, PartyChanged
+from rumpus.protocols.context import Context
+from rumpus.protocols.match.lines import Lines
+from rumpus.protocols.route import Route, on
+from rumpus.protocols.text import read_name
+from rumpus.runtime.peer import Request
+from rumpus.runtime.secrets import read_code
+from rumpus.store.accounts import User
+from rumpus.wire import Connection, Message
+
+_WRONG_GUESSES = frozenset({"no_such_party", "not_found", "wrong_password"})
+
+
+class Named(Struct, kw_only=True):
+    name: str | None = None
+
+
+class PartyJoin(Named, kw_only=True):
+    code: Annotated[str, Meta(max_length=64)]
+
+
+class Seeker(Route):
+    events: ClassVar[dict[type[Notice], Callable[[Any], tuple[str, object]]]] = {}
+    """The event and the data that each kind of notice becomes."""
+
+    __slots__ = ("_who",)
+
+    def __init__(self, context: Context, connection: Connection, user: User | None) -> None:
+        super().__init__(context, connection, user)
+        self._who: inputs.Entrant | None = None
+
+    @on("party_create")
+    def party_create(self, request: Named) -> None:
+        self.ask(inputs.CreateParty, name=request.name)
+
+    @on("party_join")
+    def party_join(self, request: PartyJoin) -> None:
+        self._check_guesses()
+        self.ask(inputs.JoinParty, read_code(request.code), name=request.name)
+
+    @on("party_leave")
+    def party_leave(self) -> None:
+        self.ask(inputs.LeaveParty)
+
+    def ask(self, kind: Callable[..., inputs.Request], *args: object, name: str | None = None) -> None:
+        """Sends the message being handled on to the matchmaker. A name, once given, stays with the connection."""
+        lines, user = self.context.shared(Lines), self.user
+        if self._who is None:
+            line = lines.open(self._hear)
+            self._who = inputs.Entrant(
+                line, user.login if user else "", user.id if user else None, self.limited_address
+            )
+        if name and name.strip():
+            self._who = structs.replace(self._who, name=read_name(name, self.context.rooms.limits.name_length))
+        lines.submit(kind(*args, who=self._who, event=self.request.event, ack=self.request.ack))
+
+    def on_close(self) -> None:
+        if self._who is not None:
+            lines = self.context.shared(Lines)
+            lines.close(self._who.id)
+            lines.submit(inputs.PlayerGone(self._who.id))
+
+    def _hear(self, notice: Notice) -> None:
+        if isinstance(notice, Answer):
+            self._answer(notice)
+        elif isinstance(notice, PartyChanged):
+            self.emit("party", notice.party)
+        else:
+            self.emit(*self.events[type(notice)](notice))
+
+    def _answer(self, answer: Answer) -> None:
+        if answer.refusal is not None:
+            if answer.refusal in _WRONG_GUESSES and (address := self.limited_address):
+                self.context.guesses.count(address)
+            self.refused(Request(answer.event, answer.ack), Refused(answer.refusal, answer.message))
+        elif answer.ack is not None:
+            self.deliver(Message.reply(answer.ack, {"ok": True} | ({"code": answer.party} if answer.party else {})))

@@ -1,0 +1,87 @@
+"""Puts matchmaking into a server: the service, its protocols and its TCP ports."""
+
+import contextlib
+import pkgutil
+import sys
+from collections.abc import AsyncIterator, Callable, Mapping
+from pathlib import Path
+
+from msgspec import Struct
+
+from rumpus.engine.errors import DefinitionError
+from rumpus.matchmaking.rules import Matchmaking
+from rumpus.protocols.context import Context
+from rumpus.protocols.match.game_servers import GameServerLine
+from rumpus.protocols.match.lines import Lines
+from rumpus.protocols.match.players import MatchPlayer, TcpMatchPlayer
+from rumpus.protocols.match.service import MatchService
+from rumpus.protocols.native.queue import NativeQueue
+from rumpus.protocols.route import Route
+from rumpus.protocols.switchboard import Protocols
+from rumpus.runtime.hosted import Hosted
+from rumpus.server.listening import bind
+from rumpus.server.loading import SetupError
+from rumpus.server.settings import Settings
+from rumpus.wire import Wire
+
+
+class Matching(Struct, frozen=True):
+    service: MatchService
+    routes: list[type[Route]]
+    """Those to serve over Socket.IO."""
+    match_port: int | None
+    game_server_port: int | None
+
+
+@contextlib.asynccontextmanager
+async def matching(wire: Wire, context: Context, settings: Settings) -> AsyncIterator[Matching]:
+    rules = _rules_by_game(context.rooms.games, settings.match.rules)
+    lines = Lines(lambda given: service.submit(given), wire.settings.node)
+    service: MatchService = MatchService(context.rooms, context.accounts, rules, lines.deliver)
+    context.share(lines)
+    context.share(settings.match)
+    context.share(settings.game_server)
+    routes: list[type[Route]] = [NativeQueue, MatchPlayer, *([GameServerLine] if settings.game_server.key else [])]
+
+    with contextlib.ExitStack() as stack:
+        stack.callback(service.close)
+
+        async def listen(port: int | None, route: type[Route], flag: str) -> int | None:
+            if port is None:
+                return None
+            sock = bind(settings.host, port, flag)
+            bound: int = sock.getsockname()[1]
+            stack.callback((await wire.listen_tcp(None, None, Protocols(context, [route]).gate, sock=sock)).close)
+            return bound
+
+        yield Matching(
+            service,
+            routes,
+            await listen(settings.match.port, TcpMatchPlayer, "--match-port"),
+            await listen(settings.game_server.port, GameServerLine, "--game-server-port"),
+        )
+
+
+def _rules_by_game(games: Mapping[str, Hosted], general: str | None) -> Callable[[str], Matchmaking]:
+    fallback = Matchmaking() if general is None else _import_rules(general)
+    own = {name: getattr(hosted.definition.game, "matchmaking", fallback) for name, hosted in games.items()}
+    for name, rules in own.items():
+        if not isinstance(rules, Matchmaking):
+            raise DefinitionError(
+                f"{games[name].definition.game.__name__}.matchmaking must be a Matchmaking with no annotation, "
+                "as in matchmaking = Matchmaking(window=4)"
+            )
+    return lambda game: own.get(game, fallback)
+
+
+def _import_rules(name: str) -> Matchmaking:
+    if str(Path.cwd()) not in sys.path:
+        sys.path.append(str(Path.cwd()))
+    try:
+        found = pkgutil.resolve_name(name)
+    except (ImportError, AttributeError, ValueError) as error:
+        raise SetupError(f"match.rules is {name!r}, which cannot be loaded: {error}") from None
+    rules = found() if isinstance(found, type) and issubclass(found, Matchmaking) else found
+    if not isinstance(rules, Matchmaking):
+        raise SetupError(f"match.rules is {name!r}, which is not a Matchmaking: write it as module:Name")
+    return rules
