@@ -1,0 +1,113 @@
+"""Runs one workload on each server in turn, at the same offered load."""
+
+import contextlib
+import gc
+from collections.abc import AsyncIterator, Sequence
+from statistics import median
+
+from msgspec import Struct
+
+from bench.load import Load, Sample
+from bench.servers import DIALECTS, RUMPUS, running
+from bench.workloads import JOIN, MEMORY, Workload
+
+BUSY = 0.7
+"""The load takes the best peer to this share of its core."""
+LATENCY_LIMIT = 50
+MOST_PLAYERS = 16_000
+_MEMORY_PLAYERS = 10_000
+_FIRST_GUESS = 0.5 / 25e-6
+"""Deliveries a second."""
+_WARM_UP = 2
+_CAPACITY_STEP = 1.15
+
+
+class Comparison(Struct):
+    workload: Workload
+    samples: dict[str, list[Sample]]
+    capacity: dict[str, Sample | None] = {}
+    """The largest load that stayed within the latency limit."""
+
+    def median(self, server: str, figure: str) -> float:
+        return float(median(getattr(sample, figure) for sample in self.samples[server]))
+
+    @property
+    def figure(self) -> str:
+        return "memory" if self.workload.name == MEMORY.name else "cost"
+
+    @property
+    def best_peer(self) -> str:
+        return min(self.samples.keys() - {RUMPUS}, key=lambda peer: self.median(peer, self.figure))
+
+    @property
+    def ratio(self) -> float:
+        return self.median(self.best_peer, self.figure) / self.median(RUMPUS, self.figure)
+
+
+async def compare(workload: Workload, peers: Sequence[str], runs: int, seconds: float, capacity: bool) -> Comparison:
+    size = await _calibrate(workload, peers)
+    comparison = Comparison(workload, {name: [] for name in (RUMPUS, *peers)})
+    for _ in range(runs):
+        for name, samples in comparison.samples.items():
+            samples.append(await measure(name, workload, size, seconds))
+    if capacity and workload not in (JOIN, MEMORY):
+        for name in comparison.samples:
+            saturating = 1e6 / comparison.median(name, "cost") / workload.rate
+            comparison.capacity[name] = await _capacity(name, workload, saturating)
+    return comparison
+
+
+async def measure(name: str, workload: Workload, size: int, seconds: float) -> Sample:
+    """`size` is a number of rooms, or of joins a second."""
+    async with _loading(name, workload) as load:
+        if workload is JOIN:
+            await load.arrive(size / 2, _WARM_UP)
+            return await load.arrive(size, min(seconds, (MOST_PLAYERS - size) / size))
+        await load.grow(size)
+        if workload is not MEMORY:
+            await load.play(_WARM_UP)
+        return await load.play(seconds)
+
+
+async def _calibrate(workload: Workload, peers: Sequence[str]) -> int:
+    if workload is MEMORY:
+        return _MEMORY_PLAYERS // workload.seats
+    size = 500 if workload is JOIN else round(_FIRST_GUESS / workload.deliveries / workload.rate)
+    # python-socketio is never the best of several, and takes the longest to measure.
+    busy = {peer: (await measure(peer, workload, size, 2)).busy for peer in peers[:2]}
+    best = min(busy, key=busy.__getitem__)
+    size = round(size * BUSY / busy[best])
+    # The cost of a message falls as the load grows, so the first estimate is low.
+    return round(size * BUSY / (await measure(best, workload, size, 2)).busy)
+
+
+async def _capacity(name: str, workload: Workload, saturating: float) -> Sample | None:
+    """Adds rooms in steps until the latency limit is passed twice running."""
+    held, rooms = None, 0.8 * saturating
+    async with _loading(name, workload) as load:
+        while rooms * workload.seats <= MOST_PLAYERS:
+            await load.grow(round(rooms))
+            if held is None:
+                await load.play(_WARM_UP)
+            if not _holds(sample := await load.play(2)) and not _holds(sample := await load.play(2)):
+                break
+            held, rooms = sample, rooms * _CAPACITY_STEP
+    return held
+
+
+def _holds(sample: Sample) -> bool:
+    # Node's repeating timers drift, so even an idle room there gives a few ticks too few.
+    return sample.p99 < LATENCY_LIMIT and sample.delivered > 0.9
+
+
+@contextlib.asynccontextmanager
+async def _loading(name: str, workload: Workload) -> AsyncIterator[Load]:
+    gc.collect()
+    gc.disable()
+    async with running(name) as server:
+        load = Load(server, DIALECTS[name], workload)
+        try:
+            yield load
+        finally:
+            gc.enable()
+    load.close()

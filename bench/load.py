@@ -1,0 +1,172 @@
+"""Seats players on a server, offers it a steady load, and counts what comes back."""
+
+import asyncio
+import itertools
+from collections.abc import Callable
+from functools import partial
+from math import inf
+from time import perf_counter, process_time
+
+from msgspec import Struct
+
+from bench.dialects import Dialect
+from bench.servers import Running
+from bench.workloads import Workload
+
+_ROOMS_AT_ONCE = 16
+_DRAIN_SECONDS = 1
+_DIGITS = 10
+
+
+class Sample(Struct, frozen=True):
+    players: int
+    cost: float
+    """Microseconds of the server's CPU for each action, tick or join that was delivered."""
+    kernel: float
+    """How many of those were in the kernel."""
+    busy: float
+    """The share of its core that the server used."""
+    generator: float
+    """The same for the load generator."""
+    delivered: float
+    """The share of the expected messages that reached the right players."""
+    p50: float
+    p99: float
+    """Milliseconds."""
+    size: float
+    """Bytes of messages for each."""
+    memory: float
+    """KiB that the server has grown by, for each player."""
+
+
+class Load:
+    def __init__(self, server: Running, dialect: type[Dialect], workload: Workload) -> None:
+        self._server = server
+        self._dialect = dialect
+        self._workload = workload
+        self._idle_memory = server.memory()
+        self._sockets: list[Dialect] = []
+        self._rooms: list[tuple[bytes, list[Dialect]]] = []
+        self._numbers = itertools.count()
+        self._acted = 0
+        self._start = perf_counter()
+        self._deliveries = self._bytes = 0
+        self._latencies: list[float] = []
+
+    async def grow(self, rooms: int) -> None:
+        """Fills rooms until there are this many."""
+        wanted = iter(range(len(self._rooms), rooms))
+
+        async def fill() -> None:
+            for _ in wanted:
+                await self._fill_room()
+
+        await asyncio.gather(*(fill() for _ in range(_ROOMS_AT_ONCE)))
+
+    async def play(self, seconds: float) -> Sample:
+        workload = self._workload
+        per_second = len(self._rooms) * workload.rate
+        begun = self._begin()
+        if workload.action is None:
+            await asyncio.sleep(seconds)
+            offered = (perf_counter() - begun[0]) * per_second
+        else:
+            offered = await _pace(per_second, seconds, partial(self._act, workload.action.encode()))
+            await self._drain(lambda: self._deliveries >= offered * workload.deliveries)
+        return self._sample(begun, self._deliveries / workload.deliveries, offered)
+
+    async def arrive(self, per_second: float, seconds: float) -> Sample:
+        """Players connect and join at this rate, a room at a time."""
+        seats = self._workload.seats
+        begun = self._begin()
+        async with asyncio.TaskGroup() as group:
+            rooms = await _pace(per_second / seats, seconds, lambda _: group.create_task(self._fill_room(timed=True)))
+        return self._sample(begun, len(self._latencies), rooms * seats)
+
+    def close(self) -> None:
+        for socket in self._sockets:
+            socket.transport.disconnect(graceful=False)
+
+    async def _fill_room(self, timed: bool = False) -> None:
+        mark = b"~%d~" % next(self._numbers)
+        code, sockets = None, []
+        for seat in range(self._workload.seats):
+            socket, asked = self._dialect(), perf_counter()
+            code = await socket.enter(self._server.port, self._workload, code)
+            if timed:
+                self._latencies.append(perf_counter() - asked)
+            socket.receive = self._receiver(mark, timing=seat == self._workload.seats - 1)
+            sockets.append(socket)
+            self._sockets.append(socket)
+        self._rooms.append((mark, sockets))
+
+    def _receiver(self, mark: bytes, timing: bool) -> Callable[[bytes], None]:
+        """Every player counts its room's messages, and the last to be sent them also times them."""
+        workload, update = self._workload, self._dialect.update
+        count, previous = 0, inf
+
+        def on_stamp(data: bytes) -> None:
+            self._bytes += len(data)
+            if (at := data.find(mark)) >= 0:
+                self._deliveries += 1
+                if timing:
+                    at += len(mark)
+                    self._latencies.append(perf_counter() - self._start - int(data[at : at + _DIGITS]) / 1e6)
+
+        def on_tick(data: bytes) -> None:
+            nonlocal count, previous
+            if data.startswith(update):
+                self._bytes += len(data)
+                self._deliveries += 1
+                if timing and not (count := (count + 1) % workload.messages):
+                    now = perf_counter()
+                    self._latencies.append(max(0, now - previous - 1 / workload.rate))
+                    previous = now
+
+        return on_tick if workload.action is None else on_stamp
+
+    def _act(self, name: bytes, due: float) -> None:
+        lap, room = divmod(self._acted, len(self._rooms))
+        self._acted += 1
+        mark, sockets = self._rooms[room]
+        sockets[lap % len(sockets)].act(name, b"%b%0*d" % (mark, _DIGITS, (due - self._start) * 1e6))
+
+    async def _drain(self, done: Callable[[], bool]) -> None:
+        deadline = perf_counter() + _DRAIN_SECONDS
+        while not done() and perf_counter() < deadline:  # noqa: ASYNC110
+            await asyncio.sleep(0.002)
+
+    def _begin(self) -> tuple[float, float, float, float]:
+        self._deliveries = self._bytes = 0
+        self._latencies = []
+        return perf_counter(), process_time(), *self._server.cpu()
+
+    def _sample(self, begun: tuple[float, float, float, float], done: float, offered: float) -> Sample:
+        now = perf_counter(), process_time(), *self._server.cpu()
+        seconds, own, cpu, kernel = (after - before for before, after in zip(begun, now, strict=True))
+        if not done:
+            raise RuntimeError(f"Nothing was delivered in the workload {self._workload.name}")
+        latencies = sorted(self._latencies)
+        return Sample(
+            players=len(self._sockets),
+            cost=cpu / done * 1e6,
+            kernel=kernel / done * 1e6,
+            busy=cpu / seconds,
+            generator=own / seconds,
+            delivered=done / offered,
+            p50=latencies[len(latencies) // 2] * 1e3,
+            p99=latencies[len(latencies) * 99 // 100] * 1e3,
+            size=self._bytes / done,
+            memory=(self._server.memory() - self._idle_memory) / len(self._sockets) / 1024,
+        )
+
+
+async def _pace(per_second: float, seconds: float, offer: Callable[[float], object]) -> int:
+    """Calls `offer` on a fixed schedule, with the time at which it was due, whether or not the server keeps up."""
+    start, total, offered = perf_counter(), round(per_second * seconds), 0
+    while offered < total:
+        await asyncio.sleep(0.001)
+        for number in range(offered, min(total, int((perf_counter() - start) * per_second))):
+            offer(start + (number + 1) / per_second)
+            offered += 1
+    return total
