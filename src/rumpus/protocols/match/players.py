@@ -22,10 +22,7 @@ class Find(Named, kw_only=True, rename="camel"):
     max_user: Count
     min_user: Count
     type: Label
-    map: MatchId = Annotated[int, Meta(ge=-(2**31), lt=2**31)]
-
-
-Label = ""
+    map: Label = ""
 
 
 class Create(Find, kw_only=True):
@@ -71,20 +68,20 @@ class MatchPlayer(Seeker):
     __slots__ = ()
 
     @on("find_match")
-    def find(self, request: Find) -> None:
+    def find_match(self, request: Find) -> None:
         self.ask(inputs.FindMatch, self._terms(request), name=request.name)
 
     @on("cancel_find_match")
-    def cancel(self) -> None:
+    def cancel_find_match(self) -> None:
         self.ask(inputs.CancelFind)
 
     @on("create_match")
-    def create(self, request: Create) -> None:
+    def create_match(self, request: Create) -> None:
         terms = self._terms(request, request.nb_players_per_team, request.allowed_gap)
         self.ask(inputs.CreateMatch, terms, self.context.rooms.secrets.digest(request.password), name=request.name)
 
     @on("join_match")
-    def join(self, request: Join) -> None:
+    def join_match(self, request: Join) -> None:
         if request.match_id is None and not self.prefer_held:
             raise Refused("bad_request", "`join_match` needs a `matchId`.")
         self._check_guesses()
@@ -92,11 +89,11 @@ class MatchPlayer(Seeker):
         self.ask(inputs.JoinMatch, request.match_id or 0, password, self.prefer_held, name=request.name)
 
     @on("ready_match")
-    def ready(self) -> None:
+    def ready_match(self) -> None:
         self.ask(inputs.Ready)
 
     @on("refuse_match", "leave_match", "disconnection")
-    def leave(self) -> None:
+    def leave_match(self) -> None:
         self.ask(inputs.LeaveMatch)
 
     def refused(self, request: Request, refusal: Refused) -> None:
