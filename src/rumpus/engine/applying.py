@@ -48,14 +48,23 @@ def _change_lobby(core: Core, given: inputs.Input) -> Player | None:
         case inputs.Rematch():
             _set_ready(core, _seated(core, given.player, FINISHED), True)
         case inputs.Sit():
+            _require_unmatched(core)
             seating.move(core, _seated(core, given.player, LOBBY), given.seat)
         case inputs.Restart():
             _restart(core, given.wall_time)
         case inputs.Start() | inputs.AddBot() | inputs.Kick() | inputs.Lock() | inputs.Close():
             if given.player is not None and given.player != core.state.host:
                 raise Refused("not_host", "Only the host can do that.")
+            if given.player is not None:
+                _require_unmatched(core)
             return _command(core, given)
     return None
+
+
+def _require_unmatched(core: Core) -> None:
+    """Nobody may pick their opponents or their team in a rated match that the server made."""
+    if core.state.matched:
+        raise Refused("matched", "The matchmaker chose these players and teams. Play starts when all have come.")
 
 
 def _command(core: Core, given: inputs.Input) -> Player | None:

@@ -16,6 +16,8 @@ class Hosted(Struct, frozen=True):
     bot: type[Bot] | None = None
     defaults: Mapping[str, object] = {}
     """The operator's options, which a room's creator may replace."""
+    offered: bool = True
+    """False if no client may ask for it, and only the server makes its rooms."""
 
     def options(self, chosen: Mapping[str, object]) -> bytes:
         return self.definition.read_options({**self.defaults, **chosen})

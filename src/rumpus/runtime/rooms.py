@@ -59,9 +59,14 @@ class Rooms:
 
     def game(self, name: str) -> Hosted:
         hosted = self.games.get(name.strip().lower())
-        if hosted is None:
-            raise Refused("no_such_game", f"There is no game {name[:64]!r}. Games: {', '.join(self.games)}.")
+        if hosted is None or not hosted.offered:
+            raise Refused("no_such_game", f"There is no game {name[:64]!r}. Games: {', '.join(self.offered)}.")
         return hosted
+
+    @property
+    def offered(self) -> list[str]:
+        """The games that clients may ask for."""
+        return [name for name, hosted in self.games.items() if hosted.offered]
 
     def send(
         self, code: str, peer: Peer, kind: type[Renderer], method: str, argument: object, request: Request
@@ -108,7 +113,8 @@ class Rooms:
         self.commits.close()
 
     def _create(self, plan: Plan, address: str | None) -> Host:
-        hosted, limits = self.game(plan.game), self.limits
+        hosted = (self.games.get(plan.game) if plan.reserved else None) or self.game(plan.game)
+        limits = self.limits
         if len(self.hosts) >= limits.loaded_rooms:
             raise Refused(
                 "too_many_rooms", f"The server is at its limit of {limits.loaded_rooms} rooms (loaded_rooms)."

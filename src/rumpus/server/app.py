@@ -18,7 +18,7 @@ from rumpus.server.accounts import AccountService
 from rumpus.server.addresses import serve_routes
 from rumpus.server.listening import bind, listening
 from rumpus.server.loading import host_all
-from rumpus.server.matching import Matching, matching
+from rumpus.server.matching import Matching, matching, with_relay
 from rumpus.server.pages import page_routes
 from rumpus.server.services import services
 from rumpus.server.settings import Settings
@@ -38,7 +38,7 @@ class Server(Struct, frozen=True):
 
 @contextlib.asynccontextmanager
 async def running(bundles: Sequence[Bundle], settings: Settings) -> AsyncIterator[Server]:
-    games = host_all(bundles, settings.options)
+    games = with_relay(host_all(bundles, settings.options))
     async with contextlib.AsyncExitStack() as stack:
         listener = stack.enter_context(bind(settings.host, settings.port))
         settings.data.mkdir(mode=0o700, parents=True, exist_ok=True)

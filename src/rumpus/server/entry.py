@@ -47,5 +47,5 @@ async def _until_stopped(bundles: Sequence[Bundle], settings: Settings) -> None:
     stop = asyncio.Event()
     with process.stop_on_signal(stop):
         async with running(bundles, settings) as server:
-            print(f"Rumpus is serving {', '.join(server.rooms.games)} at {server.url}", flush=True)
+            print(f"Rumpus is serving {', '.join(server.rooms.offered)} at {server.url}", flush=True)
             await stop.wait()

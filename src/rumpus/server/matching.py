@@ -8,7 +8,10 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from rumpus.engine.definition import definition_of
 from rumpus.engine.errors import DefinitionError
+from rumpus.games.relay.rules import Relay
+from rumpus.matchmaking.matches import RELAY
 from rumpus.matchmaking.rules import Matchmaking
 from rumpus.protocols.context import Context
 from rumpus.protocols.match.game_servers import GameServerLine
@@ -60,6 +63,11 @@ async def matching(wire: Wire, context: Context, settings: Settings) -> AsyncIte
             await listen(settings.match.port, TcpMatchPlayer, "--match-port"),
             await listen(settings.game_server.port, GameServerLine, "--game-server-port"),
         )
+
+
+def with_relay(games: Mapping[str, Hosted]) -> dict[str, Hosted]:
+    """A match that nothing else will host becomes a relay room, also on a server that does not offer that game."""
+    return {**games, RELAY: games.get(RELAY) or Hosted(RELAY, definition_of(Relay), offered=False)}
 
 
 def _rules_by_game(games: Mapping[str, Hosted], general: str | None) -> Callable[[str], Matchmaking]:

@@ -31,7 +31,7 @@ class Bookings:
         if order.room is None:
             self._rooms.tasks.start(self._open(order))
         else:
-            latecomers: Sequence[Join] = reservations(self._rooms.game(order.game), order)
+            latecomers: Sequence[Join] = reservations(self._rooms.games[order.game], order)
             self._send(order.room, _Booking(order, self._tell), Usher.reserve, latecomers, call=1)
 
     def give_up(self, room: str, grants: Sequence[Grant]) -> None:
@@ -55,7 +55,7 @@ class Bookings:
     async def _open(self, order: SeatPlayers) -> None:
         address = next(place.who.address for place in order.places if place.who)
         try:
-            plan = plan_for(self._rooms.game(order.game), order, f"{self._key}:{order.order}")
+            plan = plan_for(self._rooms.games[order.game], order, f"{self._key}:{order.order}")
             opened = await self._rooms.open(plan, address)
         except Refused as refusal:
             self._tell(_outcome(order, refusal))
