@@ -1,0 +1,7 @@
+"""Bomberman: four corners, one survivor."""
+
+from rumpus import Bundle
+from rumpus.games.bomberman.bot import Hunter
+from rumpus.games.bomberman.rules import Bomberman
+
+bundle = Bundle("bomberman", Bomberman, Hunter)
