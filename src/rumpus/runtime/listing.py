@@ -46,7 +46,8 @@ class Presence:
                 host=None if host is None else host.name,
                 open=len(state.players) < core.lobby.seats and admits(core) and not state.locked,
                 password=bool(state.password),
-                private=state.private,
+                # An adapter's room that has only listeners is no place to send a stranger.
+                private=state.private or (bool(self.own_keys) and not core.members),
                 options=options_digest(state.options),
             )
         )
