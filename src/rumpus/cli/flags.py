@@ -49,7 +49,7 @@ class SettingsCommand(click.Command):
             return super().parse_args(ctx, args)
         except click.NoSuchOption as error:
             if meant := nearest(error.option_name, [flag.setting for flag in self._flags], likeness=0.75):
-                error.possibilities = [meant.flag]
+                raise click.NoSuchOption(error.option_name, possibilities=[meant.flag], ctx=ctx) from None
             raise
 
     def _run(self, command: Callable[..., None], assigned: list[str], config: Path | None, **values: Any) -> None:

@@ -4,24 +4,25 @@ import contextlib
 from collections.abc import AsyncIterator, Sequence
 
 from msgspec import Struct
-from starlette.applications import Starlette
-from starlette.requests import Request
-from starlette.responses import PlainTextResponse
-from starlette.routing import Route
-from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.types import ASGIApp
 
 from rumpus.protocols.bundle import Bundle
 from rumpus.protocols.context import Context
 from rumpus.protocols.native.route import Native
 from rumpus.runtime.rooms import Rooms
 from rumpus.server.accounts import AccountService
+from rumpus.server.accounts.hooked import HookedAccounts, Login
 from rumpus.server.addresses import serve_routes
+from rumpus.server.api import Rumpus
+from rumpus.server.application import alive, import_named
 from rumpus.server.listening import bind, listening
 from rumpus.server.loading import host_all
 from rumpus.server.matching import Matching, matching, with_relay
 from rumpus.server.pages import page_routes
 from rumpus.server.services import services
 from rumpus.server.settings import Settings
+from rumpus.server.site import site
+from rumpus.server.tls import tls_context
 from rumpus.store.database import Database
 from rumpus.store.journal import VolatileJournal
 from rumpus.wire import Wire
@@ -34,10 +35,17 @@ class Server(Struct, frozen=True):
     accounts: AccountService
     context: Context
     matching: Matching
+    api: Rumpus
 
 
 @contextlib.asynccontextmanager
-async def running(bundles: Sequence[Bundle], settings: Settings) -> AsyncIterator[Server]:
+async def running(
+    bundles: Sequence[Bundle], settings: Settings, app: ASGIApp | None = None, login: Login | None = None
+) -> AsyncIterator[Server]:
+    """`app` and `login` take the place of those that the settings name."""
+    app = app or import_named(settings.app, "--app")
+    login = login or import_named(settings.login, "--login")
+    tls = tls_context(settings.tls)
     games = with_relay(host_all(bundles, settings.options))
     async with contextlib.AsyncExitStack() as stack:
         listener = stack.enter_context(bind(settings.host, settings.port))
@@ -46,7 +54,11 @@ async def running(bundles: Sequence[Bundle], settings: Settings) -> AsyncIterato
         stack.push_async_callback(database.close)
 
         wire = Wire(settings.wire)
-        accounts = AccountService(database, settings.accounts, wire.handshake)
+        accounts = (
+            AccountService(database, settings.accounts, wire.handshake)
+            if login is None
+            else HookedAccounts(database, settings.accounts, wire.handshake, login)
+        )
         rooms = Rooms(
             games,
             VolatileJournal(),
@@ -56,6 +68,8 @@ async def running(bundles: Sequence[Bundle], settings: Settings) -> AsyncIterato
             limits=settings.limits,
             paranoid=settings.check_state,
         )
+        play = await stack.enter_async_context(contextlib.AsyncExitStack())
+        play.push_async_callback(rooms.close)
         wire.before_flush = rooms.commits.flush
         rooms.tasks.start(accounts.run())
         context = Context(rooms, accounts)
@@ -64,29 +78,19 @@ async def running(bundles: Sequence[Bundle], settings: Settings) -> AsyncIterato
             wire, context, [Native, *matched.routes, *(route for bundle in bundles for route in bundle.routes)]
         )
 
-        site = Starlette(
-            routes=[
-                Route("/ping", _ping),
-                *(route for bundle in bundles if bundle.http for route in bundle.http(context)),
-                *accounts.routes,
-                *page_routes(bundles, context, settings),
-            ]
-        )
-        await stack.enter_async_context(listening(_in_front(wire.http, site), wire, listener))
-        stack.push_async_callback(rooms.close)
-        stack.callback(matched.service.close)
         host = f"[{settings.host}]" if ":" in settings.host else settings.host
-        yield Server(f"http://{host}:{listener.getsockname()[1]}", rooms, wire, accounts, context, matched)
-
-
-async def _ping(request: Request) -> PlainTextResponse:
-    return PlainTextResponse("pong", headers={"Access-Control-Allow-Origin": "*"})
-
-
-def _in_front(polling: ASGIApp, site: ASGIApp) -> ASGIApp:
-    """Long-polling skips the site's routing and middleware."""
-
-    async def app(scope: Scope, receive: Receive, send: Send) -> None:
-        await (polling if scope["path"] in ("/socket.io/", "/socket.io") else site)(scope, receive, send)
-
-    return app
+        url = f"{'https' if tls else 'http'}://{host}:{listener.getsockname()[1]}"
+        api = Rumpus(url, rooms, accounts, wire.handshake)
+        if app is not None:
+            app = await stack.enter_async_context(alive(app, api, settings.wire.proxies))
+        routes = [
+            *(route for bundle in bundles if bundle.http for route in bundle.http(context)),
+            *accounts.routes,
+        ]
+        pages = page_routes(bundles, context, settings)
+        http = site(wire.http, routes, pages, app, has_static=settings.static is not None)
+        await stack.enter_async_context(listening(http, wire, listener, tls))
+        # Rooms are saved before connections end.
+        stack.push_async_callback(play.aclose)
+        stack.callback(matched.service.close)
+        yield Server(url, rooms, wire, accounts, context, matched, api)

@@ -1,14 +1,21 @@
 """Runs a server as the whole of a process: what `rumpus serve` does, for Python to call."""
 
 import asyncio
+import contextlib
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
 from pathlib import Path
+from typing import Any
+
+from starlette.types import ASGIApp
 
 from rumpus.engine.game import Game
 from rumpus.protocols.bundle import Bundle
 from rumpus.server import process
-from rumpus.server.app import running
+from rumpus.server.accounts.hooked import Login
+from rumpus.server.api import Rumpus
+from rumpus.server.app import Server, running
+from rumpus.server.application import import_named
 from rumpus.server.configuring import read_settings
 from rumpus.server.loading import bundle_in, bundled_names, load
 from rumpus.server.logs import start_logging
@@ -17,15 +24,38 @@ from rumpus.server.settings import Settings
 AnyGame = type[Game] | Bundle | str | Path
 
 
-def serve(*games: AnyGame, config: str | Path | None = None, **settings: object) -> None:
+def serve(
+    *games: AnyGame,
+    app: ASGIApp | str | None = None,
+    login: Login | str | None = None,
+    config: str | Path | None = None,
+    **settings: object,
+) -> None:
     """Serves until SIGINT or SIGTERM. Keywords are settings, and outrank the variables and the file."""
-    run_server(read_settings(settings, None if config is None else Path(config)), games)
+    run_server(_read(settings, config), games, _named(app, "--app"), _named(login, "--login"))
 
 
-def run_server(settings: Settings, games: Sequence[AnyGame] = ()) -> None:
+@contextlib.asynccontextmanager
+async def serving(
+    *games: AnyGame,
+    app: ASGIApp | str | None = None,
+    login: Login | str | None = None,
+    config: str | Path | None = None,
+    **settings: object,
+) -> AsyncIterator[Rumpus]:
+    """The same on a loop that is already running. Signals, logging and the open-files limit are the caller's."""
+    chosen = _read(settings, config)
+    bundles = bundles_of(games or chosen.games)
+    async with running(bundles, chosen, _named(app, "--app"), _named(login, "--login")) as server:
+        yield server.api
+
+
+def run_server(
+    settings: Settings, games: Sequence[AnyGame] = (), app: ASGIApp | None = None, login: Login | None = None
+) -> None:
     start_logging(settings.log)
     process.raise_file_limit()
-    process.run(_until_stopped(bundles_of(games or settings.games), settings))
+    process.run(_until_stopped(running(bundles_of(games or settings.games), settings, app, login)))
 
 
 def bundles_of(games: Iterable[AnyGame]) -> list[Bundle]:
@@ -43,7 +73,15 @@ def _bundle(game: AnyGame) -> Bundle:
     return Bundle(game.__name__.lower(), game)
 
 
-async def _until_stopped(bundles: Sequence[Bundle], settings: Settings) -> None:
+def _read(settings: Mapping[str, object], config: str | Path | None) -> Settings:
+    return read_settings(settings, None if config is None else Path(config))
+
+
+def _named(given: object, flag: str) -> Any:
+    return import_named(given, flag) if isinstance(given, str) else given
+
+
+async def _until_stopped(starting: contextlib.AbstractAsyncContextManager[Server]) -> None:
     stop = asyncio.Event()
     with process.stop_on_signal(stop):
         async with running(bundles, settings) as server:

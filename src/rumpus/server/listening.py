@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import socket
+import ssl
 from collections.abc import AsyncIterator, Iterator
 
 import uvicorn
@@ -29,7 +30,9 @@ class _Uvicorn(uvicorn.Server):
 
 
 @contextlib.asynccontextmanager
-async def listening(app: ASGIApp, wire: Wire, listener: socket.socket) -> AsyncIterator[None]:
+async def listening(
+    app: ASGIApp, wire: Wire, listener: socket.socket, tls: ssl.SSLContext | None = None
+) -> AsyncIterator[None]:
     config = uvicorn.Config(
         app,
         ws=wire.ws_protocol,
@@ -44,6 +47,8 @@ async def listening(app: ASGIApp, wire: Wire, listener: socket.socket) -> AsyncI
         timeout_keep_alive=75,
         timeout_graceful_shutdown=2,
     )
+    config.load()
+    config.ssl = tls
     server = _Uvicorn(config)
     serving = asyncio.create_task(server.serve([listener]))
     try:

@@ -12,6 +12,7 @@ from rumpus.protocols.match.settings import GameServerSettings, MatchSettings
 from rumpus.runtime.limits import Limits
 from rumpus.server.accounts import AccountSettings
 from rumpus.server.logs import LogSettings
+from rumpus.server.tls import TlsSettings
 from rumpus.wire import WireSettings
 
 
@@ -28,10 +29,15 @@ class Settings(Struct, frozen=True, kw_only=True):
     """A `postgresql://` URL, in place of SQLite in the data folder."""
     static: Path | None = None
     """A folder of pages to serve in place of ours."""
+    app: str | None = None
+    """Your own ASGI application, as `module:name`, to serve on the same port."""
+    login: str | None = None
+    """Your own login hook, as `module:name`, in place of our accounts."""
     options: dict[str, dict[str, object]] = {}
     """Each game's default options."""
     check_state: bool = False
     """Compare each room's state with its restored copy after every input. Slow, and meant for development."""
+    tls: TlsSettings = field(default_factory=TlsSettings)
     log: LogSettings = field(default_factory=LogSettings)
     limits: Limits = field(default_factory=Limits)
     wire: WireSettings = field(default_factory=WireSettings)

@@ -1,0 +1,52 @@
+"""Who answers an HTTP request: long-polling, our routes, the pages or the author's application."""
+
+from collections.abc import Sequence
+
+from starlette.applications import Starlette
+from starlette.requests import Request
+from starlette.responses import PlainTextResponse
+from starlette.routing import BaseRoute, Match, Route
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+
+def site(
+    polling: ASGIApp, routes: Sequence[BaseRoute], pages: Sequence[BaseRoute], app: ASGIApp | None, *, has_static: bool
+) -> ASGIApp:
+    routes = [Route("/ping", _ping), *routes]
+    ours = Starlette(routes=[*routes, *pages])
+    ours.router.redirect_slashes = app is None
+
+    async def answer(scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["path"] in ("/socket.io/", "/socket.io"):
+            await polling(scope, receive, send)
+        elif app is None:
+            await (ours(scope, receive, send) if scope["type"] == "http" else send({"type": "websocket.close"}))
+        elif any(route.matches(scope)[0] is Match.FULL for route in routes):
+            await ours(scope, receive, send)
+        elif scope.get("method") not in ("GET", "HEAD"):
+            await app(scope, receive, send)
+        elif scope["path"] == "/" and not has_static:
+            await _unless_missing(app, ours, scope, receive, send)
+        else:
+            await _unless_missing(ours, app, scope, receive, send)
+
+    return answer
+
+
+async def _unless_missing(first: ASGIApp, second: ASGIApp, scope: Scope, receive: Receive, send: Send) -> None:
+    """The second answers if the first has nothing at this path."""
+    is_missing = False
+
+    async def pass_on(message: Message) -> None:
+        nonlocal is_missing
+        is_missing = is_missing or message.get("status") in (404, 405)
+        if not is_missing:
+            await send(message)
+
+    await first(dict(scope), receive, pass_on)
+    if is_missing:
+        await second(scope, receive, send)
+
+
+async def _ping(request: Request) -> PlainTextResponse:
+    return PlainTextResponse("pong", headers={"Access-Control-Allow-Origin": "*"})
