@@ -8,8 +8,10 @@ from rumpus.games.trashbot.rules import Radar, Trashbot, Yard
 
 _GUESS = 75
 """The coolness that it hopes for in a part that it has not seen."""
-_SHABBY = 60
+_SHABBY = 75
 """With nothing left to explore, it trades a part below this for junk, which makes a new part turn up."""
+_LAST_GAMBLE = 30
+"""Seconds before the end at which it stops doing that."""
 _DITHERING = 0.5
 """How often it passes a chance by, which lets a quick person get there first."""
 
@@ -19,10 +21,12 @@ class Scavenger(Bot):
 
     seen: dict[int, float] = {}
     goal: int | None = None
+    ends: float = 0.0
 
     def think(self, sight: Sight[Yard, Radar]) -> Move | None:
         yard, radar, random = sight.view, sight.private, sight.random
         if radar.me is None:
+            self.ends = sight.now + 60 * yard.minutes
             return move(Trashbot.walk, x=random.uniform(-60, 60), y=random.uniform(-60, 60))
         robot = yard.entrants[sight.me.id].robot
         self.seen = {item: coolness for item, coolness in self.seen.items() if item in yard.items}
@@ -44,7 +48,7 @@ class Scavenger(Bot):
         self.goal = max(yard.items, key=promise)
         if promise(self.goal) <= 0:
             for find in radar.finds:
-                if robot.part(find.type).coolness < min(_SHABBY, find.stats.coolness + 20):
+                if robot.part(find.type).coolness < _SHABBY and self.ends - sight.now > _LAST_GAMBLE:
                     return move(Trashbot.pick_up, item=find.id)
             self.goal = random.choice([item for item in yard.items if item not in self.seen] or list(yard.items))
         spot = yard.items[self.goal].spot

@@ -11,7 +11,7 @@ RADIUS = 150
 REACH = 40
 ITEMS_OF_EACH_TYPE = 2
 """For each player."""
-INDOOR_SPEED = 22.0
+INDOOR_SPEED = 20.0
 OUTDOOR_SPEED = 4.0
 """Metres a second on the map while anyone is really on foot, so that they have a chance."""
 STRIDE = 0.25
