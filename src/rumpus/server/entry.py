@@ -84,6 +84,6 @@ def _named(given: object, flag: str) -> Any:
 async def _until_stopped(starting: contextlib.AbstractAsyncContextManager[Server]) -> None:
     stop = asyncio.Event()
     with process.stop_on_signal(stop):
-        async with running(bundles, settings) as server:
+        async with starting as server:
             print(f"Rumpus is serving {', '.join(server.rooms.offered)} at {server.url}", flush=True)
             await stop.wait()
