@@ -71,9 +71,10 @@ def nearest(name: str, settings: Iterable[Setting], likeness: float = 0.6) -> Se
     words = name.lower().replace("-", "_").strip("_")
     whole, last = words.replace(".", "_"), words.rpartition(".")[2]
 
-    def scores(setting: Setting) -> tuple[float, float]:
+    def scores(setting: Setting) -> tuple[float, bool, float]:
         by_whole = difflib.SequenceMatcher(None, whole, "_".join(setting.path)).ratio()
-        return max(by_whole, difflib.SequenceMatcher(None, last, setting.path[-1]).ratio()), by_whole
+        by_last = difflib.SequenceMatcher(None, last, setting.path[-1]).ratio()
+        return max(by_whole, by_last), by_whole > 0.8 or len(setting.path) == 1, by_whole
 
     best = max(settings, key=scores)
     return best if scores(best)[0] >= likeness else None

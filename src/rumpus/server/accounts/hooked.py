@@ -70,7 +70,7 @@ class HookedAccounts(AccountService):
         identity = await found if inspect.isawaitable(found) else found
         if not isinstance(identity, Identity | None):
             raise TypeError(f"The login hook must return an Identity or None, not {type(identity).__name__}")
-        return identity and await self.external(str(identity.id), identity.name)
+        return None if identity is None else await self.external(str(identity.id), identity.name)
 
     async def _session(self, request: Request) -> Response:
         return reply({"id": (await self._caller(request)).id})
