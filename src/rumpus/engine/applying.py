@@ -51,7 +51,10 @@ def _change_lobby(core: Core, given: inputs.Input) -> Player | None:
             _require_unmatched(core)
             seating.move(core, _seated(core, given.player, LOBBY), given.seat)
         case inputs.Restart():
-            _restart(core, given.wall_time)
+            _wake(core, given.wall_time)
+            _drop_everyone(core)
+        case inputs.Wake():
+            _wake(core, given.wall_time)
         case inputs.Start() | inputs.AddBot() | inputs.Kick() | inputs.Lock() | inputs.Close():
             if given.player is not None and given.player != core.state.host:
                 raise Refused("not_host", "Only the host can do that.")
@@ -148,7 +151,7 @@ def _answer(core: Core, answer: inputs.Answer) -> None:
         core.run_callback(method, json.encode([value, *json.decode(callback.context, type=list[Raw])]))
 
 
-def _restart(core: Core, wall_time: float) -> None:
+def _wake(core: Core, wall_time: float) -> None:
     state = core.state
     down = max(0, wall_time - state.born - state.now)
     state.born += down
@@ -158,6 +161,10 @@ def _restart(core: Core, wall_time: float) -> None:
     for timer in state.timers.values():
         if timer.wall:
             timer.due -= down
+
+
+def _drop_everyone(core: Core) -> None:
+    state = core.state
     core.set_own_timer("abandon", None)
     for player in list(core.members.values()):
         if not player.is_bot and player.id in core.members and state.phase != CLOSED:

@@ -74,6 +74,10 @@ class Bots:
         self.seated: dict[int, Bot] = {}
         self.due = inf
 
+    @property
+    def resting(self) -> bool:
+        return self.due == inf and not self._busy
+
     def follow(self, events: list[Event]) -> None:
         """Catches up with the room after it has stepped."""
         core = self._machine.core

@@ -117,6 +117,12 @@ class Restart(_Input, tag=18):
     wall_time: float
 
 
+class Wake(_Input, tag=19):
+    """The room is running again after being unloaded or held up, and has lost nobody."""
+
+    wall_time: float
+
+
 Input = (
     Create
     | Join
@@ -137,6 +143,7 @@ Input = (
     | Rematch
     | Chat
     | Restart
+    | Wake
 )
 
 
@@ -146,6 +153,6 @@ class Step(Struct, array_like=True, omit_defaults=True, gc=False):
     at: float
     input: Input
     count: int = 1
-    """Ticks that came on time, one after another, are one step."""
+    """Ticks that came on time, one after another, are one step. An input that raised and was undone counts 0."""
     muted: bool = False
     """The game's code raised, so the engine did its own part without it."""

@@ -96,6 +96,17 @@ class Machine:
             self._save_or_break()
         return _encode((Raw(self._saved_state), Raw(self._saved_game)))
 
+    @property
+    def saved(self) -> bool:
+        """Whether the latest savepoint has every input, so that a snapshot need not trust the live state."""
+        return not self._tail
+
+    def encoded_game(self) -> bytes:
+        try:
+            return _encode(self.core.game) if self._tail else self._saved_game
+        except Exception as error:
+            raise BrokenRoom(f"{self.core.definition.game.__name__} cannot be saved: {error}") from error
+
     def step(self, given: Input, at: float, *, muted: bool = False) -> Any:
         """Applies an input at a time on the room's clock, or raises and changes nothing.
 

@@ -38,10 +38,12 @@ class Clock:
     def forget(self, code: str) -> None:
         self._due.pop(code, None)
 
-    def close(self) -> None:
-        self._due.clear()
+    def stop(self) -> None:
         self._arm(inf)
         self._timer_at = -inf
+
+    def start(self) -> None:
+        self._arm(self._heap[0][0] if self._heap else inf)
 
     def _compact(self) -> None:
         self._heap[:] = [(when, code) for code, when in self._due.items()]

@@ -18,15 +18,20 @@ _LAG = 0.15
 """Lagged rooms are committed together, this long after the first of them stepped."""
 _MOST_LOST = 0.25
 """A lagged room's output waits once its uncommitted play is this old."""
+_STALL = 1.0
+"""Once a commit has taken this long, the rooms stand still until it is done."""
 
 
 class Commits:
     """One batch is in flight while the next gathers."""
 
-    def __init__(self, journal: Journal, wake: Callable[[], None]) -> None:
+    def __init__(self, journal: Journal, wake: Callable[[], None], stall: Callable[[bool], None]) -> None:
         self._loop = asyncio.get_running_loop()
         self._journal = journal
         self._wake = wake
+        self._stall = stall
+        self._stall_timer: asyncio.TimerHandle | None = None
+        self._notes: list[Entry] = []
         self._dirty: list[Host] = []
         self._urgent: dict[Host, None] = {}
         self._lagging: dict[Host, None] = {}
@@ -35,6 +40,7 @@ class Commits:
         """Each room in the batch in flight, with how many of its effects that batch covers."""
         self._flying_urgent: dict[Host, None] = {}
         self._flying_since = inf
+        self._in_flight = False
         self._timer: asyncio.TimerHandle | None = None
         self._lag_is_due = False
 
@@ -42,6 +48,11 @@ class Commits:
         """The room has something to render, commit or send at the end of this turn."""
         host.dirty = True
         self._dirty.append(host)
+        self._wake()
+
+    def note(self, entry: Entry) -> None:
+        """Commits an entry for a room that is not running."""
+        self._notes.append(entry)
         self._wake()
 
     def flush(self) -> None:
@@ -54,7 +65,7 @@ class Commits:
             if need is Need.SOON:
                 self._lag(host)
             self._release(host)
-        if not self._flying and (self._urgent or self._lag_is_due):
+        if not self._in_flight and (self._urgent or self._lag_is_due or self._notes):
             self._commit()
 
     def _lag(self, host: Host) -> None:
@@ -89,10 +100,16 @@ class Commits:
         entries = [entry for host in hosts if (entry := _take(host))]
         self._flying_urgent |= {host: None for host in hosts if host.dirty}
         self._flying = {host: 0 if host.dirty else len(host.outbox) for host in hosts}
+        if self._notes:
+            entries += self._notes
+            self._notes = []
+        self._in_flight = True
         self._journal.commit(entries, self._committed)
+        if self._in_flight:
+            self._stall_timer = self._loop.call_later(_STALL, self._stall, True)
 
     def _committed(self) -> None:
-        flown = self._flying
+        flown, self._in_flight = self._flying, False
         self._flying, self._flying_urgent, self._flying_since = {}, {}, inf
         for host, covered in flown.items():
             host.committed()
@@ -100,12 +117,17 @@ class Commits:
                 host.outbox.release(covered)
             if host.outbox:
                 self._release(host)
-        if self._urgent or self._lag_is_due:
+        if self._urgent or self._lag_is_due or self._notes:
             self._wake()
+        if self._stall_timer is not None:
+            self._stall_timer.cancel()
+            self._stall_timer = None
+            self._stall(False)
 
     def close(self) -> None:
-        if self._timer is not None:
-            self._timer.cancel()
+        for timer in (self._timer, self._stall_timer):
+            if timer is not None:
+                timer.cancel()
 
 
 def _take(host: Host) -> Entry | None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import logging
+import time
 from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -10,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from rumpus.engine.bots import Bots, Move
 from rumpus.engine.errors import BrokenRoom, Refused
 from rumpus.engine.events import Closed, Left
-from rumpus.engine.inputs import Act, Drop, Input
+from rumpus.engine.inputs import Act, Drop, Input, Restart, Step, Wake
 from rumpus.engine.machine import Machine
 from rumpus.engine.results import RESULT_SERVICE
 from rumpus.engine.state import CLOSED
@@ -22,7 +23,8 @@ from rumpus.runtime.listing import Presence
 from rumpus.runtime.outbox import Outbox
 from rumpus.runtime.peer import Link, Peer, Renderer, Request
 from rumpus.runtime.recorder import Need, Recorder
-from rumpus.store.journal import Entry
+from rumpus.runtime.restoring import BOTS, KEYS, memory_name, recall
+from rumpus.store.journal import ASIDE, ASLEEP, Entry, Status, Stored
 
 if TYPE_CHECKING:
     from rumpus.runtime.rooms import Rooms
@@ -31,6 +33,8 @@ log = logging.getLogger("rumpus")
 
 _INPUTS_PER_WAKE = 64
 """Timers that keep setting each other cannot hold the loop for longer."""
+_WALL_DRIFT = 5.0
+"""A shorter stall is not worth an input to every room, to set its wall time right."""
 
 
 class Host:
@@ -41,13 +45,14 @@ class Host:
         "_views",
         "bots",
         "code",
-        "creator",
         "dirty",
         "hosted",
         "links",
         "machine",
         "outbox",
         "presence",
+        "quiet_number",
+        "quiet_since",
         "recorder",
         "renderers",
         "restored",
@@ -55,24 +60,25 @@ class Host:
         "storing_results",
     )
 
-    def __init__(self, rooms: Rooms, hosted: Hosted, machine: Machine, creator: str | None = None) -> None:
+    def __init__(self, rooms: Rooms, hosted: Hosted, machine: Machine, stored: Stored | None = None) -> None:
         self.rooms = rooms
         self.hosted = hosted
         self.machine = machine
-        self.creator = creator
-        """The address that this room counts against."""
         self.code = machine.core.state.code
         self.outbox = Outbox()
         self.links = Links(self.code, self.outbox)
-        self.recorder = Recorder(hosted.name, machine)
         self.presence = Presence(rooms.local_directory, hosted.name, machine.core)
+        self.recorder = Recorder(hosted, machine, self.presence, stored)
         self.renderers: dict[type[Renderer], Renderer] = {}
         self.bots: Bots | None = None
-        self.restored = False
+        self.restored = stored is not None
         """Whether it was loaded from the journal."""
         self.dirty = False
         self.storing_results = False
         """Output waits for a result to be stored, since clients ask for their scores as soon as they see it."""
+        self.quiet_number = -1
+        self.quiet_since = 0.0
+        """Since when the room's input number has been `quiet_number`."""
         self._origin = rooms.time() - machine.core.state.now
         self._revision = -1
         self._views: dict[int | None, Any] = {}
@@ -82,6 +88,41 @@ class Host:
     @property
     def now(self) -> float:
         return self.rooms.time() - self._origin
+
+    # Coming and going
+
+    def resume(self, stored: Stored) -> None:
+        """Carries on from the journal. Raises BrokenRoom, and has then changed nothing outside this object."""
+        machine = self.machine
+        state = machine.core.state
+        recall(self, stored.saved.memories)
+        clock = max(state.now, stored.saved.clock + stored.elapsed) if state.next_tick is None else state.now
+        self._origin = self.rooms.time() - clock
+        if state.phase != CLOSED:
+            given = (Wake if stored.header.status == ASLEEP else Restart)(time.time())
+            try:
+                machine.insist(given, clock, self.report)
+            except Exception as error:
+                raise BrokenRoom(f"It could not be started again: {error!r}") from error
+        if self.bots is not None:
+            self.bots.follow([])
+
+    def make_up_for(self, seconds: float) -> None:
+        """Takes a time for which the room stood still off its clock."""
+        self._origin += seconds
+        if seconds > _WALL_DRIFT and self.machine.core.state.phase != CLOSED:
+            self.happen(Wake(time.time()))
+
+    def is_idle_for(self, seconds: float) -> bool:
+        """Whether nothing will happen in the room for this long, unless someone comes."""
+        state = self.machine.core.state
+        busy = self.links.by_peer or self.outbox or state.calls or state.next_tick is not None
+        return not busy and (self.bots is None or self.bots.resting) and self.machine.due > self.now + seconds
+
+    def put_down(self, status: Status) -> None:
+        """Ends the room in this process, with a snapshot in the next commit."""
+        self._end(status)
+        self.settle()
 
     # What reaches the room
 
@@ -138,7 +179,13 @@ class Host:
     def step(self, given: Input) -> Any:
         if self._views:
             self._views = {}
-        result = self.machine.step(given, self.rooms.time() - self._origin)
+        at = self.rooms.time() - self._origin
+        try:
+            result = self.machine.step(given, at)
+        except Exception as error:
+            if not isinstance(error, Refused):
+                self.machine.steps.append(Step(at, given, 0))
+            raise
         if self.bots is not None:
             self.bots.rouse()
         return result
@@ -207,21 +254,21 @@ class Host:
             try:
                 renderer.on_flush()
                 if renderer.memory is not None:
-                    recorder.remember(f"{kind.__module__}:{kind.__qualname__}", renderer.memory)
+                    recorder.remember(memory_name(kind), renderer.memory)
             except Exception as error:
                 self.report(error)
         if self.bots is not None:
-            self._guarded(recorder.remember, "bots", self.bots.seated)
+            self._guarded(recorder.remember, BOTS, self.bots.seated)
         if self.presence.own_keys is not None:
-            recorder.remember("keys", self.presence.own_keys)
+            recorder.remember(KEYS, self.presence.own_keys)
         self.dirty = False
         return recorder.need()
 
-    def take_entry(self) -> Entry:
+    def take_entry(self) -> Entry | None:
         calls = self.machine.core.state.calls
         if calls or self._calls:
             self._calls = {key: self._calls.get(key, False) for key in calls}
-        return self.recorder.take()
+        return self.recorder.take(self.rooms.time() - self._origin)
 
     def committed(self) -> None:
         rooms, calls = self.rooms, self.machine.core.state.calls
@@ -234,10 +281,14 @@ class Host:
         log.error("Room %s of %s is set aside. %s", self.code, self.hosted.name, error, exc_info=error)
         self.machine.core.events.clear()
         self._detach_all("broken")
-        self._end("set_aside")
+        self._end(ASIDE)
+        # The room may have broken while its last snapshot was being taken.
+        self.recorder.ending = ASIDE
+        self.rooms.aside[self.code] = str(error)
         self.settle()
 
     def report(self, error: Exception) -> None:
+        self.recorder.keep_replay()
         log.error("%s raised in room %s", self.hosted.name, self.code, exc_info=error)
 
     def _renderer(self, kind: type[Renderer]) -> Renderer:
@@ -280,20 +331,22 @@ class Host:
         if self.recorder.ending:
             return
         self.storing_results = any(call.target == RESULT_SERVICE for call in state.calls.values())
+        if self.storing_results:
+            self.recorder.keep_replay()
         if state.phase != CLOSED:
             self.presence.publish()
-        elif state.calls:
-            self.presence.withdraw()
         else:
-            self._end("closed")
+            self.presence.withdraw()
+            if not state.calls:
+                self._end(self.recorder.closed())
         if self.bots is None and self.hosted.bot is not None and any(player.is_bot for player in state.players):
             self.bots = Bots(self.machine, self.hosted.bot, self.rooms.random)
 
-    def _end(self, ending: str) -> None:
+    def _end(self, ending: Status) -> None:
         if not self.recorder.ending:
             self.recorder.ending = ending
             self.storing_results = False
-            self.presence.withdraw()
+            self.presence.unload()
             self.rooms.remove(self)
 
 

@@ -8,6 +8,7 @@ from msgspec import Struct
 from rumpus.engine.bots import Bot
 from rumpus.engine.definition import Definition
 from rumpus.engine.inputs import Join
+from rumpus.runtime.versions import code_version
 
 
 class Hosted(Struct, frozen=True):
@@ -18,6 +19,10 @@ class Hosted(Struct, frozen=True):
     """The operator's options, which a room's creator may replace."""
     offered: bool = True
     """False if no client may ask for it, and only the server makes its rooms."""
+
+    @property
+    def version(self) -> str:
+        return code_version(self.definition.game)
 
     def options(self, chosen: Mapping[str, object]) -> bytes:
         return self.definition.read_options({**self.defaults, **chosen})

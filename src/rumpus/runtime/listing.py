@@ -12,13 +12,16 @@ def account_key(account: int) -> str:
 
 
 class Presence:
-    __slots__ = ("_core", "_directory", "_game", "_keys", "_withdrawn", "own_keys")
+    __slots__ = ("_core", "_directory", "_game", "_withdrawn", "changed", "keys", "listing", "own_keys")
 
     def __init__(self, directory: LocalDirectory, game: str, core: Core) -> None:
         self._directory = directory
         self._game = game
         self._core = core
-        self._keys: tuple[str, ...] = ()
+        self.listing: Listing | None = None
+        self.keys: tuple[str, ...] = ()
+        self.changed = True
+        """Whether the journal has yet to hear of the listing or the keys."""
         self._withdrawn = False
         self.own_keys: list[str] | None = None
         """The keys that adapters gave the room."""
@@ -36,29 +39,37 @@ class Presence:
             return
         core = self._core
         state, host = core.state, core.room.host
-        self._directory.publish(
-            Listing(
-                room=state.code,
-                game=self._game,
-                phase=state.phase,
-                players=len(state.players),
-                seats=core.lobby.seats,
-                host=None if host is None else host.name,
-                open=len(state.players) < core.lobby.seats and admits(core) and not state.locked,
-                password=bool(state.password),
-                # An adapter's room that has only listeners is no place to send a stranger.
-                private=state.private or (bool(self.own_keys) and not core.members),
-                options=options_digest(state.options),
-            )
+        listing = Listing(
+            room=state.code,
+            game=self._game,
+            phase=state.phase,
+            players=len(state.players),
+            seats=core.lobby.seats,
+            host=None if host is None else host.name,
+            open=len(state.players) < core.lobby.seats and admits(core) and not state.locked,
+            password=bool(state.password),
+            # An adapter's room that has only listeners is no place to send a stranger.
+            private=state.private or (bool(self.own_keys) and not core.members),
+            options=options_digest(state.options),
         )
+        if listing != self.listing:
+            self.listing, self.changed = listing, True
+            self._directory.publish(listing)
         accounts = {account_key(player.account) for player in state.players if player.account is not None}
-        self._rekey(accounts.union(self.own_keys or ()))
+        keys = accounts.union(self.own_keys or ())
+        if keys != (had := set(self.keys)):
+            self.keys, self.changed = tuple(sorted(keys)), True
+            self._directory.rekey(state.code, keys - had, had - keys)
 
     def withdraw(self) -> None:
-        self._withdrawn = True
-        self._rekey(set())
-        self._directory.withdraw(self._core.state.code)
+        """Nothing leads to the room any more."""
+        self.unload()
+        if self.listing is not None:
+            self.listing, self.keys, self.changed = None, (), True
 
-    def _rekey(self, keys: set[str]) -> None:
-        self._directory.rekey(self._core.state.code, keys.difference(self._keys), set(self._keys) - keys)
-        self._keys = tuple(keys)
+    def unload(self) -> None:
+        """From now on only the journal leads to the room."""
+        if not self._withdrawn:
+            self._withdrawn = True
+            self._directory.rekey(self._core.state.code, (), self.keys)
+            self._directory.withdraw(self._core.state.code)

@@ -1,14 +1,20 @@
 """Gathers what one room has to write down, and says how soon."""
 
 from enum import IntEnum
+from zlib import crc32
 
 from msgspec import msgpack
 
 from rumpus.engine.machine import Machine
-from rumpus.store.journal import Entry
+from rumpus.runtime.hosted import Hosted
+from rumpus.runtime.listing import Presence
+from rumpus.store.journal import ASIDE, ASLEEP, ENDED, ERASED, LIVE, Entry, Header, Status, Stored
 
 _encode = msgpack.Encoder().encode
-_SNAPSHOT_EVERY = 1000
+_FEWEST_INPUTS = 16
+_BYTES_PER_INPUT = 64
+"""Snapshots add about this much to each input, so a large room has them less often."""
+_NOTABLE = "notable"
 
 
 class Need(IntEnum):
@@ -19,42 +25,115 @@ class Need(IntEnum):
 
 
 class Recorder:
-    __slots__ = ("_changed", "_game", "_machine", "_memories", "_revision", "_snapshot_at", "ending")
+    __slots__ = (
+        "_changed",
+        "_durability",
+        "_header",
+        "_hosted",
+        "_machine",
+        "_memories",
+        "_personal",
+        "_presence",
+        "_revision",
+        "_snapshot_at",
+        "_snapshot_due",
+        "ending",
+    )
 
-    def __init__(self, game: str, machine: Machine) -> None:
-        self._game = game
+    def __init__(self, hosted: Hosted, machine: Machine, presence: Presence, stored: Stored | None) -> None:
+        self._hosted = hosted
         self._machine = machine
-        self._memories: dict[str, bytes] = {}
+        self._presence = presence
+        self._durability = hosted.definition.durability
+        self._personal = not hosted.definition.game.keep_replays
+        self._header = None if stored is None else stored.header
+        self._memories = {} if stored is None else dict(stored.saved.memories)
         self._changed: dict[str, bytes] = {}
-        self._revision = -1
-        self._snapshot_at = 0
-        self.ending: str | None = None
+        self._revision: int | None = -1
+        """The room's revision at its latest entry, or None once that was its last."""
+        self._snapshot_at = -1
+        self._snapshot_due = 0
+        self.ending: Status | None = None
+        """How the room leaves this process. `LIVE` is to be carried on at once, here or elsewhere."""
 
     def remember(self, name: str, memory: object) -> None:
         encoded = _encode(memory)
         if self._memories.get(name) != encoded:
             self._memories[name] = self._changed[name] = encoded
 
+    def keep_replay(self) -> None:
+        """The room has had a result or a fault, so someone may want to see how."""
+        self.remember(_NOTABLE, True)
+
+    def closed(self) -> Status:
+        return ENDED if _NOTABLE in self._memories and self._has_history else ERASED
+
+    def ask_snapshot(self) -> bool:
+        """Has a snapshot taken, unless the latest is up to date."""
+        if self._durability == "seats" or self._snapshot_at == self._machine.core.state.number or self.ending:
+            return False
+        self._snapshot_due, self._revision = 0, -1
+        return True
+
     def need(self) -> Need:
         machine = self._machine
-        if machine.core.revision != self._revision or self.ending:
-            return Need.NOW
-        durability = machine.core.definition.durability
-        if durability == "seats":
+        if machine.core.revision != self._revision or self._presence.changed or self.ending:
+            return Need.NOTHING if self._revision is None else Need.NOW
+        if self._durability == "seats":
             machine.steps.clear()
         if not machine.steps and not self._changed:
             return Need.NOTHING
-        return Need.SOON if durability == "lagged" else Need.NOW
+        return Need.SOON if self._durability == "lagged" else Need.NOW
 
-    def take(self) -> Entry:
+    def take(self, clock: float) -> Entry | None:
+        if self._revision is None:
+            return None
         machine = self._machine
         state = machine.core.state
-        steps, machine.steps = machine.steps, []
-        changed, self._changed = self._changed, {}
-        self._revision = machine.core.revision
-        snapshot = None
-        if machine.core.definition.durability == "seats":
-            steps, snapshot = [], machine.snapshot()
-        elif state.number >= self._snapshot_at + _SNAPSHOT_EVERY and not self.ending:
-            self._snapshot_at, snapshot = state.number, machine.snapshot()
-        return Entry(state.code, self._game, state.epoch, state.number, _encode(steps), snapshot, changed, self.ending)
+        if self.ending or self._personal or state.number >= self._snapshot_due:
+            entry = self._with_snapshot(clock)
+        else:
+            entry = Entry(state.code, state.epoch, clock, crc32(machine.encoded_game()), _encode(machine.steps))
+        machine.steps = []
+        if self._changed:
+            entry.memories, self._changed = self._changed, {}
+        if self._presence.changed or self.ending or self._personal:
+            self._presence.changed = False
+            header = self._make_header(clock)
+            if header != self._header or self._personal:
+                entry.header = self._header = header
+        self._revision = None if self.ending else machine.core.revision
+        return entry
+
+    @property
+    def _has_history(self) -> bool:
+        return not self._personal and self._durability != "seats"
+
+    def _with_snapshot(self, clock: float) -> Entry:
+        machine = self._machine
+        state = machine.core.state
+        entry = Entry(state.code, state.epoch, clock, None, None)
+        # A broken room's state is trusted only if it was saved before it broke. Otherwise its steps stand for it.
+        if self.ending not in (ENDED, ERASED) and (self.ending != ASIDE or machine.saved):
+            entry.snapshot = machine.snapshot()
+            self._snapshot_at = state.number
+            if self._durability != "seats":
+                self._snapshot_due = state.number + max(_FEWEST_INPUTS, len(entry.snapshot) // _BYTES_PER_INPUT)
+        if machine.steps and (self._has_history or (entry.snapshot is None and self._durability != "seats")):
+            entry.steps = _encode(machine.steps)
+        return entry
+
+    def _make_header(self, clock: float) -> Header:
+        state, hosted, presence = self._machine.core.state, self._hosted, self._presence
+        timers = state.timers.values() if self.ending == ASLEEP else ()
+        return Header(
+            game=hosted.name,
+            version=hosted.version,
+            status=self.ending or LIVE,
+            listing=presence.listing,
+            keys=presence.keys,
+            history=self._has_history,
+            personal=self._personal,
+            due=min((timer.due - clock for timer in timers if not timer.wall), default=None),
+            wall_due=min((state.born + timer.due for timer in timers if timer.wall), default=None),
+        )

@@ -24,7 +24,8 @@ from rumpus.server.settings import Settings
 from rumpus.server.site import site
 from rumpus.server.tls import tls_context
 from rumpus.store.database import Database
-from rumpus.store.journal import VolatileJournal
+from rumpus.store.folder import claim_folder, journal_path
+from rumpus.store.journal_file import JournalFile
 from rumpus.wire import Wire
 
 
@@ -49,9 +50,12 @@ async def running(
     games = with_relay(host_all(bundles, settings.options))
     async with contextlib.AsyncExitStack() as stack:
         listener = stack.enter_context(bind(settings.host, settings.port))
-        settings.data.mkdir(mode=0o700, parents=True, exist_ok=True)
+        stack.enter_context(claim_folder(settings.data))
         database = await Database.open(settings.database or settings.data / "rumpus.db")
         stack.push_async_callback(database.close)
+        journal = await stack.enter_async_context(
+            JournalFile.open(journal_path(settings.data), settings.durability.retention)
+        )
 
         wire = Wire(settings.wire)
         accounts = (
@@ -61,7 +65,7 @@ async def running(
         )
         rooms = Rooms(
             games,
-            VolatileJournal(),
+            journal,
             wire.wake,
             key=await database.secret("seats"),
             services=services(accounts),
@@ -70,6 +74,7 @@ async def running(
         )
         play = await stack.enter_async_context(contextlib.AsyncExitStack())
         play.push_async_callback(rooms.close)
+        rooms.start(settings.durability.idle_seconds)
         wire.before_flush = rooms.commits.flush
         rooms.tasks.start(accounts.run())
         context = Context(rooms, accounts)

@@ -9,6 +9,7 @@ from pathlib import Path
 from msgspec import Struct, field
 
 from rumpus.protocols.match.settings import GameServerSettings, MatchSettings
+from rumpus.runtime.durability import Durability
 from rumpus.runtime.limits import Limits
 from rumpus.server.accounts import AccountSettings
 from rumpus.server.logs import LogSettings
@@ -40,6 +41,7 @@ class Settings(Struct, frozen=True, kw_only=True):
     tls: TlsSettings = field(default_factory=TlsSettings)
     log: LogSettings = field(default_factory=LogSettings)
     limits: Limits = field(default_factory=Limits)
+    durability: Durability = field(default_factory=Durability)
     wire: WireSettings = field(default_factory=WireSettings)
     accounts: AccountSettings = field(default_factory=AccountSettings)
     match: MatchSettings = field(default_factory=MatchSettings)

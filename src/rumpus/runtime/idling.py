@@ -1,0 +1,73 @@
+"""Looks after quiet rooms: saves them, unloads them, and wakes them for their timers."""
+
+from __future__ import annotations
+
+import asyncio
+import logging
+from collections.abc import AsyncIterator, Iterable
+from time import monotonic
+from typing import TYPE_CHECKING, TypeVar
+
+from rumpus.store.drivers import Unavailable
+from rumpus.store.journal import ASLEEP
+
+if TYPE_CHECKING:
+    from rumpus.runtime.host import Host
+    from rumpus.runtime.rooms import Rooms
+
+log = logging.getLogger("rumpus")
+
+T = TypeVar("T")
+
+_ROUND = 1.0
+_SLICE = 0.001
+_QUIET = 3.0
+"""A room with no input for this long gets a snapshot, after which even a crash needs no replay of it."""
+_WAKES = 256
+
+
+async def politely(items: Iterable[T], seconds: float = _SLICE) -> AsyncIterator[T]:
+    """Lets the loop run whenever the work on these has taken so long."""
+    end = monotonic() + seconds
+    for item in items:
+        yield item
+        if monotonic() > end:
+            await asyncio.sleep(0)
+            end = monotonic() + seconds
+
+
+async def tend(rooms: Rooms, idle_seconds: float) -> None:
+    pause = min(_ROUND, max(idle_seconds / 2, 0.01))
+    ahead = 2 * pause
+    while True:
+        try:
+            while not rooms.stalled and await _wake_due(rooms, ahead):
+                pass
+        except Unavailable as error:
+            log.error("Sleeping rooms' timers are late. %s", error)
+        await asyncio.sleep(pause)
+        now = rooms.time()
+        async for host in politely(list(rooms.hosts.values())):
+            if not rooms.stalled:
+                _visit(host, now, idle_seconds, ahead)
+
+
+async def _wake_due(rooms: Rooms, ahead: float) -> bool:
+    """Says whether more may be due."""
+    due = await rooms.journal.due(ahead, _WAKES)
+    woken = False
+    async for code in politely(due):
+        if code not in rooms.hosts and code not in rooms.aside and await rooms.adopt(code):
+            woken = True
+    await asyncio.sleep(0)
+    return woken and len(due) == _WAKES
+
+
+def _visit(host: Host, now: float, idle_seconds: float, ahead: float) -> None:
+    number = host.machine.core.state.number
+    if number != host.quiet_number:
+        host.quiet_number, host.quiet_since = number, now
+    elif now - host.quiet_since >= idle_seconds and host.is_idle_for(idle_seconds + ahead):
+        host.put_down(ASLEEP)
+    elif now - host.quiet_since >= _QUIET and host.recorder.ask_snapshot():
+        host.settle()

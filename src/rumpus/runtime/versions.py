@@ -1,0 +1,20 @@
+"""Names the code of a game, so that a journal can tell whether it has changed."""
+
+import hashlib
+import sys
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
+
+from rumpus.engine.game import Game
+
+
+@cache
+def code_version(game: type[Game]) -> str:
+    """A digest of the release of Rumpus, and of the Python files in the folders that define the game."""
+    modules = [sys.modules.get(kind.__module__) for kind in game.__mro__ if Game in kind.__mro__[1:]]
+    folders = {Path(file).parent for module in modules if (file := getattr(module, "__file__", None))}
+    digest = hashlib.blake2b(f"{version('rumpus')} {game.__qualname__} {game.version}".encode(), digest_size=6)
+    for source in sorted(file.read_bytes() for folder in folders for file in folder.glob("*.py") if file.is_file()):
+        digest.update(source)
+    return digest.hexdigest()
