@@ -1,20 +1,72 @@
 """The pages, and what they need to know of the games."""
 
-from collections.abc import Sequence
+import io
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
 
-from starlette.routing import BaseRoute, Mount
-from starlette.staticfiles import StaticFiles
+import segno
+from msgspec import json
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
+from starlette.routing import BaseRoute, Mount, Route
+from starlette.staticfiles import PathLike, StaticFiles
+from starlette.types import Scope
 
 from rumpus.protocols.bundle import Bundle
 from rumpus.protocols.context import Context
+from rumpus.server.game_cards import describe
 from rumpus.server.settings import Settings
+
+WEB = Path(__file__).parent.parent / "web"
+
+_POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data: blob:; font-src 'self'; "
+    "media-src 'self'; connect-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'self'"
+)
+STRICT = {"Content-Security-Policy": _POLICY, "X-Content-Type-Options": "nosniff", "Referrer-Policy": "same-origin"}
+_ANY_ORIGIN = {"Access-Control-Allow-Origin": "*"}
+_LINK_BYTES = 200
+
+
+class Pages(StaticFiles):
+    """A folder of files that run no inline code, load nothing from elsewhere, and are never stale."""
+
+    def __init__(self, directory: Path, headers: Mapping[str, str] = STRICT) -> None:
+        super().__init__(directory=directory, html=True)
+        self._headers = {**headers, "Cache-Control": "no-cache"}
+
+    def file_response(
+        self, full_path: PathLike, stat_result: os.stat_result, scope: Scope, status_code: int = 200
+    ) -> Response:
+        response = super().file_response(full_path, stat_result, scope, status_code)
+        response.headers.update(self._headers)
+        return response
 
 
 def page_routes(bundles: Sequence[Bundle], context: Context, settings: Settings) -> list[BaseRoute]:
     """These come last, since one of them takes every path."""
-    routes: list[BaseRoute] = [
-        Mount(f"/games/{bundle.name}", StaticFiles(directory=bundle.web, html=True)) for bundle in bundles if bundle.web
+
+    def games(request: Request) -> Response:
+        entries = [describe(bundle, context.rooms.game(bundle.name)) for bundle in bundles]
+        return Response(json.encode(entries), media_type="application/json", headers=_ANY_ORIGIN)
+
+    lobby = Pages(WEB / "lobby")
+    return [
+        Route("/api/games", games),
+        Route("/api/qr", _qr_code),
+        Route("/rumpus.js", Pages(WEB, STRICT | _ANY_ORIGIN)),
+        Mount("/rumpus", lobby),
+        *(Mount(f"/games/{bundle.name.lower()}", Pages(bundle.web)) for bundle in bundles if bundle.web),
+        Route("/", lobby) if settings.static is None else Mount("/", Pages(settings.static, {})),
     ]
-    if settings.static is not None:
-        routes.append(Mount("/", StaticFiles(directory=settings.static, html=True)))
-    return routes
+
+
+def _qr_code(request: Request) -> Response:
+    link = request.query_params.get("link", "")
+    if not 0 < len(link.encode()) <= _LINK_BYTES:
+        return JSONResponse({"status": 400, "message": f"`link` needs 1 to {_LINK_BYTES} bytes."}, 400)
+    picture = io.BytesIO()
+    # Any mask scans, and trying all eight is most of the work.
+    segno.make_qr(link, error="m", mask=2).save(picture, kind="svg", light="#fff", omitsize=True)
+    return Response(picture.getvalue(), media_type="image/svg+xml", headers=STRICT | {"Cache-Control": "max-age=86400"})

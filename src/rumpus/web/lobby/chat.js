@@ -1,0 +1,80 @@
+/** A room's chat, and the button that opens it. */
+
+import { h } from "./dom.js";
+import { client } from "./session.js";
+import { button, coloured, labelled } from "./widgets.js";
+
+/** @import {Room} from "/rumpus.js" */
+
+const LINES_KEPT = 200;
+const beside = matchMedia("(min-width: 901px)");
+
+/** @param {AbortSignal} signal @param {Room} room */
+export function chatPanel(signal, room) {
+  const lines = h("div", { class: "shell-lines", role: "log", "aria-label": "Chat messages" });
+  const input = h("input", { "aria-label": "Message", placeholder: "Say something", autocomplete: "off" });
+  const unread = h("span", { class: "badge shell-unread" });
+  const toggle = button([labelled("chat", "Chat"), unread], flip, { class: "quiet" });
+  const element = h(
+    "aside",
+    { class: "shell-chat", "aria-label": "Chat", onkeydown },
+    h("h2", {}, "Chat"),
+    lines,
+    h("form", { class: "row", onsubmit }, input, h("button", {}, "Send")),
+  );
+
+  /** @param {boolean} open */
+  function show(open) {
+    element.hidden = !open;
+    toggle.setAttribute("aria-expanded", String(open));
+    if (open) unread.textContent = "";
+    lines.scrollTop = lines.scrollHeight;
+  }
+
+  function flip() {
+    show(element.hidden);
+    if (!element.hidden) input.focus();
+    else /** @type {HTMLElement} */ (document.querySelector(".shell-stage") ?? toggle).focus();
+  }
+
+  /** What is typed here must not steer the game. @param {KeyboardEvent} event */
+  function onkeydown(event) {
+    event.stopPropagation();
+    if (event.key === "Escape") flip();
+  }
+
+  /** @param {SubmitEvent} event */
+  async function onsubmit(event) {
+    event.preventDefault();
+    const text = input.value;
+    if (!text.trim()) return;
+    input.value = "";
+    try {
+      await room.request("chat", { text });
+    } catch (error) {
+      input.value ||= text;
+      throw error;
+    }
+  }
+
+  /** @param {{id: number, name: string, text: string}} said */
+  function add({ id, name, text }) {
+    const player = room.info.players.find((other) => other.id === id);
+    const following = lines.scrollHeight - lines.scrollTop - lines.clientHeight < 40;
+    const style = player ? coloured(player.team ?? player.seat) : { "--colour": "var(--muted)" };
+    lines.append(h("p", { style }, h("bdi", {}, name), " ", h("bdi", {}, text)));
+    if (lines.children.length > LINES_KEPT) lines.firstChild?.remove();
+    if (following || id === room.id) lines.scrollTop = lines.scrollHeight;
+    if (element.hidden) unread.textContent = String(Number(unread.textContent) + 1);
+  }
+
+  /** Gives the game the whole screen, unless there is both room for the chat and someone to talk to. */
+  function makeWay() {
+    const company = room.info.players.some((player) => !player.is_bot && player.id !== room.id);
+    if (!input.value && !(company && beside.matches)) show(false);
+  }
+
+  client.on("event", ({ name, data }) => name === "chat" && add(data), { signal });
+  show(room.info.chat && beside.matches);
+  return { element, toggle, makeWay };
+}

@@ -1,0 +1,63 @@
+/** The home page. */
+
+import { h } from "./dom.js";
+import { framed } from "./frame.js";
+import { cover, elsewhere, games, hasPage, loadPage, showRules } from "./games.js";
+import { client, visitor } from "./session.js";
+import { askForRoom, playBots } from "./starting.js";
+import { button, counted, icon } from "./widgets.js";
+
+/** @import {Game} from "./games.js" */
+
+/** @param {AbortSignal} signal */
+export function homeScreen(signal) {
+  const title = h("h1", {}, "Pick a game. ", h("em", {}, "Make a rumpus."));
+  const lead = h("p", { class: "muted" }, "Play bots at once, or bring friends with a link. No account is needed.");
+  return framed(
+    signal,
+    "",
+    h("header", { class: "site-hero" }, h("div", {}, title, lead)),
+    h("div", { class: "site-games" }, games.map(card)),
+  );
+}
+
+/** @param {Game} game */
+function card(game) {
+  const { sizes, min_players, seats } = game;
+  const range = min_players === seats ? counted(seats, "player") : `${min_players}–${seats} players`;
+  const rules = { class: "small site-card-rules", "aria-label": `Rules of ${game.title}` };
+  return h(
+    "article",
+    { class: "panel site-card", "aria-label": game.title, "data-game": game.name },
+    cover(game),
+    h(
+      "div",
+      { class: "site-card-body" },
+      h(
+        "div",
+        { class: "row" },
+        h("h2", {}, game.title),
+        h("span", { class: "badge" }, sizes.length === 2 ? `${sizes.join(" or ")} players` : range),
+      ),
+      h("p", { class: "muted" }, game.description),
+      hasPage(game) ? ways(game) : h("a", { class: "button", href: elsewhere(game) }, "Open"),
+    ),
+    game.files.includes("rules.html") && button([icon("rules"), "Rules"], () => showRules(game), rules),
+  );
+}
+
+/** @param {Game} game */
+function ways(game) {
+  async function queue() {
+    await loadPage(game);
+    await client.queue({ game: game.name, name: visitor.name });
+  }
+  /** @type {[string, () => unknown][]} */
+  const [bots, match, friends] = [
+    ["Play against bots", () => playBots(game)],
+    ["Find a match", queue],
+    ["With friends", () => askForRoom(game)],
+  ];
+  const [first, ...rest] = game.has_bot ? [bots, match, friends] : game.start === "open" ? [match, friends] : [friends, match];
+  return [button(...first, { class: "primary" }), h("div", { class: "row" }, rest.map((way) => button(...way)))];
+}
