@@ -76,7 +76,7 @@ def _rules_by_game(games: Mapping[str, Hosted], general: str | None) -> Callable
     for name, rules in own.items():
         if not isinstance(rules, Matchmaking):
             raise DefinitionError(
-                f"{games[name].definition.game.__name__}.matchmaking must be a Matchmaking with no annotation, "
+                f"{games[name].definition.game.__name__}.matchmaking must be a Matchmaking object, with no annotation, "
                 "as in matchmaking = Matchmaking(window=4)"
             )
     return lambda game: own.get(game, fallback)

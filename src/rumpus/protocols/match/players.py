@@ -16,13 +16,14 @@ from rumpus.runtime.peer import Request
 Count = Annotated[int, Meta(ge=1, lt=2**31)]
 MatchId = Annotated[int, Meta(ge=-(2**31), lt=2**31)]
 Label = Annotated[str, Meta(max_length=128, pattern=r"\A[^\x00-\x1f]*\Z")]
+"""A match's type, under which the database keeps its ratings."""
 
 
 class Find(Named, kw_only=True, rename="camel"):
     max_user: Count
     min_user: Count
     type: Label
-    map: Label = ""
+    map: Annotated[str, Meta(max_length=256)] = ""
 
 
 class Create(Find, kw_only=True):
@@ -113,7 +114,7 @@ class MatchPlayer(Seeker):
             gap=gap,
         )
         hosted = self.context.rooms.games.get(asked.type.strip().lower())
-        return terms if hosted is None else fit_terms(hosted, terms)
+        return fit_terms(hosted, terms) if hosted and hosted.offered else terms
 
 
 class TcpMatchPlayer(MatchPlayer):
