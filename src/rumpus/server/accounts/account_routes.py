@@ -10,6 +10,7 @@ from starlette.types import Scope
 from rumpus.server.accounts.http import Handler, read_json, read_upload, reply, whole_number
 from rumpus.server.accounts.logins import Logins
 from rumpus.server.accounts.offload import Offload
+from rumpus.server.accounts.origins import Origins
 from rumpus.server.accounts.pictures import reencode
 from rumpus.server.accounts.problem import Problem
 from rumpus.server.accounts.settings import AccountSettings
@@ -66,6 +67,7 @@ class AccountRoutes:
         self._counters = counters
         self._settings = settings
         self._handshake = handshake
+        self._origins = Origins(handshake)
         self._drawing = Offload("pictures", threads=1, queue=16)
         self.table: Mapping[str, Mapping[str, Handler]] = {
             "/api/session": {"PUT": self._log_in, "GET": self._session, "DELETE": self._log_out},
@@ -131,9 +133,7 @@ class AccountRoutes:
         return self._with_cookie(request, reply({}), "", 0)
 
     def _with_cookie(self, request: Request, response: Response, value: str, seconds: int) -> Response:
-        # Only an origin whose cookies would be believed may change them, so ask whether one would be.
-        headers = [header for header in request.scope["headers"] if header[0] != b"cookie"]
-        if self._handshake({**request.scope, "headers": [*headers, (b"cookie", b"probe=1")]}).cookies:
+        if self._origins.trusts(request):
             # A proxy may have ended TLS. A client that lies about this only loses its own cookie.
             schemes = (request.scope["scheme"], *map(request.headers.get, ("x-forwarded-proto", "origin")))
             secure = any(scheme.startswith("https") for scheme in schemes if scheme)

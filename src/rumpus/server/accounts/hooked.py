@@ -10,6 +10,7 @@ from starlette.responses import Response
 from starlette.types import Scope
 
 from rumpus.server.accounts.http import reply, routes
+from rumpus.server.accounts.origins import Origins
 from rumpus.server.accounts.problem import Problem
 from rumpus.server.accounts.public_routes import PublicRoutes
 from rumpus.server.accounts.service import AccountService
@@ -46,14 +47,16 @@ class HookedAccounts(AccountService):
         super().__init__(db, settings, handshake)
         self._handshake = handshake
         self._login = login
+        origins = Origins(handshake)
         self.routes = [
-            *routes(PublicRoutes(self._accounts, self._results, self._leaderboards).table),
+            *routes(PublicRoutes(self._accounts, self._results, self._leaderboards).table, origins),
             *routes(
                 {
                     "/api/session": {"GET": self._session, "PUT": _elsewhere, "DELETE": _elsewhere},
                     "/api/user": {"PUT": _elsewhere, "POST": _elsewhere},
                     "/api/user/{id}/counters": {"GET": self._own_counters},
-                }
+                },
+                origins,
             ),
         ]
 

@@ -12,6 +12,7 @@ from starlette.responses import Response
 from starlette.routing import Route
 from starlette.types import Message
 
+from rumpus.server.accounts.origins import Origins
 from rumpus.server.accounts.problem import Problem
 from rumpus.store.attempts import Throttled
 from rumpus.store.database import Unavailable
@@ -30,10 +31,12 @@ def reply(body: object, status: int = 200, headers: Mapping[str, str] | None = N
     return Response(msgspec.json.encode(body), status, headers, "application/json")
 
 
-def routes(table: Mapping[str, Mapping[str, Handler]]) -> list[Route]:
+def routes(table: Mapping[str, Mapping[str, Handler]], origins: Origins) -> list[Route]:
     """Routes from handlers by path and method. Each path works with a trailing slash too."""
     return [
-        Route(path + slash, _endpoint(table[path]), methods=list(table[path])) for path in table for slash in ("", "/")
+        Route(path + slash, origins.share(_endpoint(handlers)), methods=[*handlers, "OPTIONS"])
+        for path, handlers in table.items()
+        for slash in ("", "/")
     ]
 
 

@@ -11,6 +11,7 @@ from rumpus.server.accounts.account_routes import AccountRoutes, first_valid, to
 from rumpus.server.accounts.http import routes
 from rumpus.server.accounts.logins import Logins
 from rumpus.server.accounts.names import fit_name
+from rumpus.server.accounts.origins import Origins
 from rumpus.server.accounts.public_routes import PublicRoutes
 from rumpus.server.accounts.settings import AccountSettings
 from rumpus.server.accounts.webhook import Webhook
@@ -41,9 +42,10 @@ class AccountService:
         self._leaderboards = Leaderboards(db)
         self._webhook = Webhook(db, settings)
         logins = Logins(self._accounts, Attempts(db), settings)
+        origins = Origins(handshake)
         self.routes = [
-            *routes(PublicRoutes(self._accounts, self._results, self._leaderboards).table),
-            *routes(AccountRoutes(self._accounts, logins, self._counters, settings, handshake).table),
+            *routes(PublicRoutes(self._accounts, self._results, self._leaderboards).table, origins),
+            *routes(AccountRoutes(self._accounts, logins, self._counters, settings, handshake).table, origins),
         ]
 
     def has_credentials(self, handshake: Handshake) -> bool:
