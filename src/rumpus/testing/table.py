@@ -50,6 +50,8 @@ class Table(Generic[G]):
             wall_time=_WALL_TIME,
             options=definition.read_options(options or {}),
             has_bot=bot is not None,
+            # Bots are always ready, so two that came one by one could start the game without the rest.
+            bots=0 if names else bots,
             exhibition=bots > 0 and not names,
         )
         self.machine = Machine.create(definition, create, paranoid=check)
@@ -62,7 +64,7 @@ class Table(Generic[G]):
         self._settle()
         for name in names:
             self.join(name)
-        for _ in range(bots):
+        for _ in range(bots if names else 0):
             self.step(inputs.AddBot(None))
 
     @property
