@@ -1,10 +1,11 @@
 """Finds rooms: by a key that leads to them, and by being open to anyone."""
 
 from collections.abc import Iterable
-from itertools import chain, islice
+from itertools import chain, count, islice
 from typing import Protocol
 
 from msgspec import Struct
+from sortedcontainers import SortedKeyList
 
 
 class Listing(Struct, frozen=True, gc=False):
@@ -41,7 +42,10 @@ class LocalDirectory:
     def __init__(self) -> None:
         self._listings: dict[str, Listing] = {}
         self._keys: dict[str, list[str]] = {}
-        self._shelves: dict[tuple[str, ...], dict[str, None]] = {}
+        self._shelves: dict[tuple[str, ...], SortedKeyList[str, int]] = {}
+        self._serials: dict[str, int] = {}
+        """The order in which rooms were first published, which one keeps when it fills and has space again."""
+        self._next_serial = count()
 
     def __contains__(self, code: str) -> bool:
         return code in self._listings
@@ -53,10 +57,13 @@ class LocalDirectory:
     def publish(self, listing: Listing) -> None:
         before = self._listings.get(listing.room)
         self._listings[listing.room] = listing
+        if before is None:
+            self._serials[listing.room] = next(self._next_serial)
         self._reshelve(listing.room, _shelves(before), _shelves(listing))
 
     def withdraw(self, code: str) -> None:
         self._reshelve(code, _shelves(self._listings.pop(code, None)), set())
+        self._serials.pop(code, None)
 
     def rekey(self, code: str, added: Iterable[str], removed: Iterable[str]) -> None:
         for key in added:
@@ -81,9 +88,11 @@ class LocalDirectory:
 
     def _reshelve(self, code: str, before: set[tuple[str, ...]], after: set[tuple[str, ...]]) -> None:
         for shelf in after - before:
-            self._shelves.setdefault(shelf, {})[code] = None
+            if shelf not in self._shelves:
+                self._shelves[shelf] = SortedKeyList(key=self._serials.__getitem__)
+            self._shelves[shelf].add(code)
         for shelf in before - after:
-            del self._shelves[shelf][code]
+            self._shelves[shelf].remove(code)
             if not self._shelves[shelf]:
                 del self._shelves[shelf]
 
