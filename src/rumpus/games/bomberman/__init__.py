@@ -2,6 +2,7 @@
 
 from rumpus import Bundle
 from rumpus.games.bomberman.bot import Hunter
+from rumpus.games.bomberman.protocol import GAME, GameSocket
 from rumpus.games.bomberman.rules import Bomberman
 
-bundle = Bundle("bomberman", Bomberman, Hunter)
+bundle = Bundle(GAME, Bomberman, Hunter, routes=[GameSocket])

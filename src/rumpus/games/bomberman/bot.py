@@ -20,7 +20,7 @@ _HORIZON = 3.2 * TICKS
 _WALL_WARNING = 3 * TICKS
 _DETOUR = 7
 """The most steps that a bonus is worth."""
-_IDLE_BOMBING = 0.12
+_IDLE_BOMBING = 0.2
 """How often, each time it thinks, it bombs a crate that is not in its way."""
 
 
@@ -134,8 +134,10 @@ class Hunter(Bot):
             way = self._pursue(view, board, outlook, here, rivals)
             tempted = not way or way & board.crates or board.around(board.around(here)) & rivals
             if self._should_bomb(sight, board, me, cell, rivals, bool(tempted)):
-                self.heading = None
-                return move(Bomberman.bomb)
+                # On its way out of the tile, it could end up on the wrong side of its own bomb.
+                if self.heading == cell:
+                    return move(Bomberman.bomb)
+                way = here
             way &= outlook.choices
         return self._go(board, way or here, point, sight.random)
 
@@ -163,7 +165,7 @@ class Hunter(Bot):
         blast = board.bits(blasts.cross(*cell, me.range, view.tiles))
         if not (tempted or blast & rivals or (blast & board.crates and sight.random.random() < _IDLE_BOMBING)):
             return False
-        # It sets off only when it next thinks, and may drift meanwhile, so it plans for a shorter fuse.
+        # It sets off only when it next thinks, so it plans for a shorter fuse.
         planned = Bomb(0, *cell, me.player, me.range, view.tick + me.fuse - TICKS // 8)
         return bool(Outlook(view, board, (*view.bombs, planned), me, board.bits([cell])).choices)
 

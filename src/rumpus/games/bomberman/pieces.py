@@ -6,6 +6,7 @@ from rumpus import Struct
 
 TICKS: Final = 40
 """In a second."""
+LARGEST_WORLD: Final = 64
 
 FLOOR: Final = "."
 CRATE: Final = "+"

@@ -8,6 +8,7 @@ from rumpus.games.bomberman import blasts, bonuses, worlds
 from rumpus.games.bomberman.pieces import (
     CRATE,
     FLOOR,
+    LARGEST_WORLD,
     TICKS,
     WALL,
     Bomb,
@@ -35,7 +36,7 @@ Direction = Literal[-1, 0, 1]
 
 class Options(Struct):
     world: Literal["random", worlds.WorldName] = "random"
-    size: Annotated[int, Meta(ge=7, le=64, description="Tiles along each side")] = 32
+    size: Annotated[int, Meta(ge=7, le=LARGEST_WORLD, description="Tiles along each side")] = 32
     extra_bonuses: Annotated[bool, Meta(description="Five more kinds of bonus")] = False
     countdown: Annotated[float, Meta(ge=0, le=60, description="Seconds before anyone can move")] = 0
     close_after: Annotated[float, Meta(ge=0, le=3600, description="Seconds until the walls close in")] = 180

@@ -78,10 +78,11 @@ def _step(
         step_a, step_b = want_a, want_b
     new_a = _advance(solid, a, b, step_a, stride_a, stride_b)
     if new_a != a + step_a:
-        # A body that went round a corner for a point just behind it would come straight back.
-        if abs(want_a) > max(abs(want_b), _TILE):
-            ahead = new_a // _TILE + (1 if want_a > 0 else -1)
-            want_b = _way_round(solid, (ahead + 1) * stride_a, b, stride_b) or want_b
+        ahead = new_a // _TILE + (1 if want_a > 0 else -1)
+        way = _way_round(solid, (ahead + 1) * stride_a, b, stride_b)
+        # Unless the way on from the corner is still mostly along `a`, the body would come straight back.
+        if way and abs(want_a) > max(abs(want_b - way), abs(want_b), _TILE):
+            want_b = way
         return new_a, _advance(solid, b, new_a, _within(want_b, reach - abs(new_a - a)), stride_b, stride_a)
     if not step_b:
         return new_a, b

@@ -1,0 +1,82 @@
+"""Bomberman's own protocol, at the connection: one JSON object per frame on a plain WebSocket."""
+
+from rumpus import Refused, Struct
+from rumpus.adapter import Message, Plan, Request, Route, on, read_code
+from rumpus.games.bomberman.render import Clients, State
+
+GAME = "bomberman"
+
+_UNTIMELY = frozenset({"dead", "wrong_phase"})
+"""Clients pass on every key that is pressed, and the protocol has no answer to one pressed at the wrong time."""
+_DIRECTIONS = (-1, 0, 1)
+
+
+class Change(Struct):
+    x: float
+    y: float
+    id: object = None
+
+
+class Chat(Struct):
+    text: str
+
+
+class Bots(Struct):
+    value: bool
+
+
+class GameSocket(Route):
+    path = "/game"
+    needs_login = True
+    render = Clients
+
+    __slots__ = ()
+
+    async def on_connect(self) -> None:
+        if code := read_code(self.connection.handshake.query.get("room", "")):
+            return await self.call(code, Clients.enter, None)
+        for code in reversed(await self.my_rooms(GAME)):
+            try:
+                return await self.call(code, Clients.come_back, None)
+            except Refused as refusal:
+                if refusal.code not in ("seat_gone", "no_such_room"):
+                    raise
+        return await self.enter_any(Plan(game=GAME), Clients.enter, None)
+
+    @on("user_state_changed")
+    def state(self, state: State) -> None:
+        self.send(self._code(), Clients.set_state, state)
+
+    @on("enable_bots")
+    def bots(self, bots: Bots) -> None:
+        self.send(self._code(), Clients.set_bots, bots.value)
+
+    @on("chat_message")
+    def chat(self, chat: Chat) -> None:
+        self.send(self._code(), Clients.say, chat.text)
+
+    @on("object_changed")
+    def change(self, change: Change) -> None:
+        if change.id is None and change.x in _DIRECTIONS and change.y in _DIRECTIONS:
+            self.send(self._code(), Clients.steer, (int(change.x), int(change.y)))
+        else:
+            self.send(self._code(), Clients.walk_to, (change.x, change.y))
+
+    @on("bomb_spawned")
+    def bomb(self) -> None:
+        self.send(self._code(), Clients.bomb, None)
+
+    @on("ping")
+    def ping(self) -> None:
+        """Being heard is all that it is for."""
+
+    def refused(self, request: Request, refusal: Refused) -> None:
+        if refusal.code not in _UNTIMELY:
+            self.deliver(Message.plain({"type": "error", "code": refusal.code, "message": refusal.message}))
+        if request.event == "connect" and not self.rooms:
+            self.hang_up()
+
+    def _code(self) -> str:
+        if not self.rooms:
+            raise Refused("not_in_room", "This connection has no seat: connect again.")
+        return self.rooms[0]
