@@ -17,7 +17,11 @@ export function mount(element, room) {
         onclick: () => mine && seat === null && room.act("place", { cell }),
       }),
     );
-    const status = !room.playing ? "Game over" : mine ? `Your turn: you are ${seatNames[turn]}` : `${next?.name} to play`;
+    const status = !room.playing
+      ? "Game over"
+      : mine
+        ? `Your turn: you are ${seatNames[turn]}`
+        : `${next?.name} to play`;
     fill(element, h("h2", { role: "status", class: "clip" }, status), h("div", { class: "board" }, squares));
   }
   room.on("change", draw);

@@ -22,6 +22,7 @@ class Entry(Struct):
     teams: int
     start: str
     has_bot: bool
+    bots_after: float | None
     spectators: int
     options: dict[str, Any]
     """A JSON Schema for each option."""
@@ -44,6 +45,7 @@ def describe(bundle: Bundle, hosted: Hosted) -> Entry:
         teams=lobby.teams,
         start=lobby.start,
         has_bot=hosted.bot is not None,
+        bots_after=lobby.bots_after,
         spectators=lobby.spectators,
         options={} if kind is None else _schemas(kind),
         defaults={} if kind is None else json.decode(hosted.options({})),

@@ -13,10 +13,12 @@ from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import PathLike, StaticFiles
 from starlette.types import Scope
 
+from rumpus.engine.errors import Refused
 from rumpus.protocols.bundle import Bundle
 from rumpus.protocols.context import Context
 from rumpus.server.game_cards import describe
 from rumpus.server.settings import Settings
+from rumpus.store.database import Unavailable
 
 WEB = Path(__file__).parent.parent / "web"
 
@@ -27,6 +29,7 @@ _POLICY = (
 STRICT = {"Content-Security-Policy": _POLICY, "X-Content-Type-Options": "nosniff", "Referrer-Policy": "same-origin"}
 _ANY_ORIGIN = {"Access-Control-Allow-Origin": "*"}
 _LINK_BYTES = 200
+_BEST_RESULTS = 20
 
 
 class Pages(StaticFiles):
@@ -51,9 +54,23 @@ def page_routes(bundles: Sequence[Bundle], context: Context, settings: Settings)
         entries = [describe(bundle, context.rooms.game(bundle.name)) for bundle in bundles]
         return Response(json.encode(entries), media_type="application/json", headers=_ANY_ORIGIN)
 
+    async def best(request: Request) -> Response:
+        try:
+            outcomes = await context.accounts.best(context.rooms.game(request.path_params["game"]).name, _BEST_RESULTS)
+        except Refused as refusal:
+            return _problem(404, refusal.message)
+        except Unavailable:
+            return _problem(503, "The database cannot be reached just now. Try again.")
+        rows = [
+            {"names": [placing.name for placing in it.placings], "order": it.order, "ended_at": it.ended_at}
+            for it in outcomes
+        ]
+        return JSONResponse(rows, headers=_ANY_ORIGIN)
+
     lobby = Pages(WEB / "lobby")
     return [
         Route("/api/games", games),
+        Route("/api/games/{game}/best", best),
         Route("/api/qr", _qr_code),
         Route("/rumpus.js", Pages(WEB, STRICT | _ANY_ORIGIN)),
         Mount("/rumpus", lobby),
@@ -62,10 +79,14 @@ def page_routes(bundles: Sequence[Bundle], context: Context, settings: Settings)
     ]
 
 
+def _problem(status: int, message: str) -> Response:
+    return JSONResponse({"status": status, "message": message}, status, _ANY_ORIGIN)
+
+
 def _qr_code(request: Request) -> Response:
     link = request.query_params.get("link", "")
     if not 0 < len(link.encode()) <= _LINK_BYTES:
-        return JSONResponse({"status": 400, "message": f"`link` needs 1 to {_LINK_BYTES} bytes."}, 400)
+        return _problem(400, f"`link` needs 1 to {_LINK_BYTES} bytes.")
     picture = io.BytesIO()
     # Any mask scans, and trying all eight is most of the work.
     segno.make_qr(link, error="m", mask=2).save(picture, kind="svg", light="#fff", omitsize=True)

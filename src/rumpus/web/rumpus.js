@@ -747,7 +747,6 @@ export class Client extends Emitter {
 
   /** @param {Party | null} party */
   #setParty(party) {
-    if (this.party?.queued && !party?.queued) this.#setTicket(null);
     this.party = party;
     if (!party) this.#kept.party = null;
     this.#changed();

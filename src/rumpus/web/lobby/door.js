@@ -3,8 +3,9 @@
 import { Refusal } from "/rumpus.js";
 import { h } from "./dom.js";
 import { framed } from "./frame.js";
+import { cover, gameNamed } from "./games.js";
 import { client, visitor } from "./session.js";
-import { button, field, form } from "./widgets.js";
+import { button, field, form, nameField } from "./widgets.js";
 
 /** @import {Room} from "/rumpus.js" */
 
@@ -16,12 +17,13 @@ const ENDINGS = {
   broken: ["The game broke down", "Its code failed, so the room had to close. The server's log has the cause."],
 };
 
-/** @param {AbortSignal} signal @param {string} typed */
-export async function doorScreen(signal, typed) {
+/** @param {AbortSignal} signal @param {string} typed @param {string} [name] The game, by the link's word. */
+export async function doorScreen(signal, typed, name) {
+  const game = gameNamed(name);
   const room = typed.toUpperCase();
   await visitor.known;
   const mine = [...client.seats, ...(visitor.user ? await client.list({ mine: true }) : [])];
-  if (mine.some((seat) => seat.room === room)) {
+  if (!signal.aborted && mine.some((seat) => seat.room === room)) {
     try {
       await client.resume({ room });
     } catch (error) {
@@ -46,14 +48,21 @@ export async function doorScreen(signal, typed) {
       throw error;
     }
   }
-  const name = visitor.user
-    ? h("p", {}, "You are playing as ", h("b", {}, visitor.name), ".")
-    : field("Your name", { name: "name", value: visitor.name, maxlength: 32, autocomplete: "nickname" });
   const buttons = [
     h("button", { class: "primary", autofocus: true }, "Join the game"),
     h("button", { name: "watch", value: "yes" }, "Just watch"),
   ];
-  return framed(signal, "slim", h("div", { class: "panel stack" }, h("h1", { class: "clip" }, `Room ${room}`), form(enter, [name, password], buttons)));
+  const heading = [
+    h("h1", {}, game ? `Play ${game.title}` : "Join a game"),
+    h("p", { class: "muted clip" }, `Room ${room}`),
+  ];
+  const body = h(
+    "div",
+    { class: "stack site-door" },
+    h("div", {}, heading),
+    form(enter, [nameField(visitor), password], buttons),
+  );
+  return framed(signal, "slim", h("div", { class: "panel site-card" }, game && cover(game), body));
 }
 
 /** @param {AbortSignal} signal @param {Room} room @param {string} reason */

@@ -7,8 +7,8 @@ import { coloured, dialog } from "./widgets.js";
 /**
  * @import {Room} from "/rumpus.js"
  * @typedef {{name: string, title: string, description: string, seats: number, min_players: number, sizes: number[],
- *   teams: number, start: string, has_bot: boolean, spectators: number, options: Record<string, any>,
- *   defaults: Record<string, any>, files: string[]}} Game
+ *   teams: number, start: string, has_bot: boolean, bots_after: number | null, spectators: number,
+ *   options: Record<string, any>, defaults: Record<string, any>, files: string[]}} Game
  * @typedef {{mount(element: HTMLElement, room: Room, signal: AbortSignal): void | (() => void),
  *   seatNames?: string[], teamNames?: string[]}} GamePage
  */

@@ -1,11 +1,14 @@
 /** The home page. */
 
+import { Refusal } from "/rumpus.js";
 import { h } from "./dom.js";
 import { framed } from "./frame.js";
 import { cover, elsewhere, games, hasPage, loadPage, showRules } from "./games.js";
+import { partyPanel } from "./party.js";
+import { roomLists } from "./rooms.js";
 import { client, visitor } from "./session.js";
 import { askForRoom, playBots } from "./starting.js";
-import { button, counted, icon } from "./widgets.js";
+import { button, codeForm, counted, icon } from "./widgets.js";
 
 /** @import {Game} from "./games.js" */
 
@@ -13,12 +16,37 @@ import { button, counted, icon } from "./widgets.js";
 export function homeScreen(signal) {
   const title = h("h1", {}, "Pick a game. ", h("em", {}, "Make a rumpus."));
   const lead = h("p", { class: "muted" }, "Play bots at once, or bring friends with a link. No account is needed.");
+  const playable = games.filter(hasPage);
+  const carded = playable.length ? playable : games;
+  const others = games.filter((game) => !carded.includes(game));
+  const rooms = roomLists(signal);
   return framed(
     signal,
     "",
-    h("header", { class: "site-hero" }, h("div", {}, title, lead)),
-    h("div", { class: "site-games" }, games.map(card)),
+    h("header", { class: "site-hero" }, h("div", {}, title, lead), codeForm("Room code", enterByCode)),
+    rooms.own,
+    h("div", { class: "site-games" }, carded.map(card)),
+    h("div", { class: "site-columns" }, rooms.open, partyPanel(signal)),
+    others.length > 0 &&
+      h(
+        "p",
+        { class: "site-note site-tools" },
+        "Also on this server:",
+        others.map((game) => h("a", { href: elsewhere(game) }, game.title)),
+      ),
   );
+}
+
+/** @param {string} room */
+async function enterByCode(room) {
+  try {
+    await client.join({ room, name: visitor.name });
+  } catch (error) {
+    // The room is there, and its door can ask for the password or offer a place to watch from.
+    if (!(error instanceof Refusal && ["wrong_password", "full", "started", "name_taken"].includes(error.code)))
+      throw error;
+    location.hash = `#/room/${encodeURIComponent(room)}`;
+  }
 }
 
 /** @param {Game} game */
@@ -49,7 +77,7 @@ function card(game) {
 /** @param {Game} game */
 function ways(game) {
   async function queue() {
-    await loadPage(game);
+    await Promise.all([loadPage(game), visitor.known]);
     await client.queue({ game: game.name, name: visitor.name });
   }
   /** @type {[string, () => unknown][]} */
@@ -58,6 +86,17 @@ function ways(game) {
     ["Find a match", queue],
     ["With friends", () => askForRoom(game)],
   ];
-  const [first, ...rest] = game.has_bot ? [bots, match, friends] : game.start === "open" ? [match, friends] : [friends, match];
-  return [button(...first, { class: "primary" }), h("div", { class: "row" }, rest.map((way) => button(...way)))];
+  const [first, ...rest] = game.has_bot
+    ? [bots, match, friends]
+    : game.start === "open"
+      ? [match, friends]
+      : [friends, match];
+  return [
+    button(...first, { class: "primary" }),
+    h(
+      "div",
+      { class: "row" },
+      rest.map((way) => button(...way)),
+    ),
+  ];
 }

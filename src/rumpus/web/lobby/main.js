@@ -1,27 +1,33 @@
 /** Chooses the screen by the address, and keeps the address and the seat in step. */
 
+import { accountScreen } from "./account.js";
 import { fill } from "./dom.js";
 import { doorScreen, endedScreen } from "./door.js";
 import { unloadStyle } from "./games.js";
 import { homeScreen } from "./home.js";
+import { leaderboardsScreen } from "./leaderboards.js";
 import { showNotices } from "./notices.js";
+import { partyScreen } from "./party.js";
+import { showQueue } from "./queue.js";
 import { roomScreen } from "./room.js";
 import { client } from "./session.js";
 
-/** @typedef {(signal: AbortSignal, argument: string) => Node | Promise<Node>} Screen */
+/** @typedef {(signal: AbortSignal, argument: string, detail?: string) => Node | Promise<Node>} Screen */
 
 /** @type {Map<string, Screen>} */
-const SCREENS = new Map(Object.entries({ room: doorScreen }));
+const SCREENS = new Map(
+  Object.entries({ room: doorScreen, party: partyScreen, account: accountScreen, leaderboards: leaderboardsScreen }),
+);
 
 const root = /** @type {HTMLElement} */ (document.getElementById("screen"));
 let showing = new AbortController();
 
 /** @param {Screen} screen */
-async function show(screen, argument = "") {
+async function show(screen, argument = "", detail = "") {
   showing.abort();
   const { signal } = (showing = new AbortController());
   document.title = "Rumpus";
-  const element = await screen(signal, argument);
+  const element = await screen(signal, argument, detail);
   if (signal.aborted) return;
   if (!client.room) unloadStyle();
   document.querySelectorAll("dialog").forEach((dialog) => dialog.close());
@@ -32,12 +38,18 @@ async function show(screen, argument = "") {
 }
 
 function follow() {
-  const [, name = "", argument = ""] = location.hash.split("/");
+  const [, name = "", argument = "", detail = ""] = location.hash.split("/").map(unescaped);
   const { room } = client;
-  if (room && name === "room" && argument.toUpperCase() === room.code) return show((signal) => roomScreen(signal, room));
+  if (room && name === "room" && argument.toUpperCase() === room.code)
+    return show((signal) => roomScreen(signal, room));
   // Going back in the browser is too easy a way to forfeit, so the seat is kept.
   if (room) void (room.me && room.info.phase !== "finished" ? room.suspend() : room.leave());
-  return show(SCREENS.get(name) ?? homeScreen, argument);
+  return show(SCREENS.get(name) ?? homeScreen, argument, detail);
+}
+
+/** A link that was cut short may end in half an escape, which `decodeURIComponent` throws at. @param {string} part */
+function unescaped(part) {
+  return new URLSearchParams(`part=${part}`).get("part") ?? "";
 }
 
 // For the browser's console, and for tests.
@@ -46,7 +58,7 @@ Object.assign(globalThis, { rumpus: client });
 showNotices(client);
 await client.restored;
 client.on("room", (room) => {
-  if (location.hash.toUpperCase() !== `#/ROOM/${room.code}`) history.pushState(null, "", `#/room/${room.code}`);
+  history[location.hash.startsWith("#/room/") ? "replaceState" : "pushState"](null, "", `#/room/${room.code}`);
   void follow();
 });
 client.on("ended", ({ room, reason }) => {
@@ -54,3 +66,4 @@ client.on("ended", ({ room, reason }) => {
 });
 addEventListener("hashchange", follow);
 await follow();
+showQueue();

@@ -15,11 +15,16 @@ export function results(room, placings, page, leave) {
   const won = placings.some((placing) => placing.id === room.id && placing.won);
   const others = info.players.filter((player) => !player.is_bot && player.connected && player !== me);
   /** @param {boolean} ready */
-  const named = (ready) => new Intl.ListFormat("en").format(others.filter((other) => other.ready === ready).map((other) => other.name));
+  const named = (ready) =>
+    new Intl.ListFormat("en").format(others.filter((other) => other.ready === ready).map((other) => other.name));
   const asking = me?.ready ? `Waiting for ${named(false)}.` : named(true) && `${named(true)} would like a rematch.`;
   return [
     h("h2", { class: won ? "won" : null, role: "status" }, won ? "You win!" : headline(placings, page)),
-    h("ol", { class: "site-list", tabindex: -1 }, placings.map((placing) => line(placing, placing.id === room.id))),
+    h(
+      "ol",
+      { class: "site-list", tabindex: -1 },
+      placings.map((placing) => line(placing, placing.id === room.id)),
+    ),
     asking && h("p", { class: "site-note", role: "status" }, asking),
     h(
       "div",
@@ -36,7 +41,8 @@ function headline(placings, page) {
   const [first] = winners;
   if (!first) return "No winner";
   if (winners.length === 1) return `${first.name} wins`;
-  if (first.team !== null && winners.every(({ team }) => team === first.team)) return `Victory for ${teamName(page, first.team)}`;
+  if (first.team !== null && winners.every(({ team }) => team === first.team))
+    return `Victory for ${teamName(page, first.team)}`;
   return "A shared victory";
 }
 
@@ -45,7 +51,9 @@ function line(placing, mine) {
   return h(
     "li",
     { class: placing.won ? "won" : null },
-    placing.won ? [icon("cup"), h("span", { class: "sr-only" }, "Winner")] : h("span", { class: "shell-rank" }, placing.rank),
+    placing.won
+      ? [icon("cup"), h("span", { class: "sr-only" }, "Winner")]
+      : h("span", { class: "shell-rank" }, placing.rank),
     avatar(placing),
     h("bdi", { class: "clip" }, placing.name),
     mine && h("span", { class: "badge" }, "You"),

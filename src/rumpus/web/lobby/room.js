@@ -22,7 +22,12 @@ export async function roomScreen(signal, room) {
   const page = hasPage(game) ? await loadPage(game).catch(failedPage) : missingPage(game);
   const audience = h("span", { class: "badge clip" });
   const seats = h("div", { class: "stack" });
-  const lobby = h("div", { class: "stack shell-lobby" }, seats, h("div", { class: "panel" }, invitation("room", room.code)));
+  const lobby = h(
+    "div",
+    { class: "stack shell-lobby" },
+    seats,
+    h("div", { class: "panel" }, invitation("room", room.code, game.name)),
+  );
   const main = h("main", { class: "shell-main" });
   const outcome = h("section", { class: "shell-results", "aria-label": "Results" });
   let mounted = new AbortController();
@@ -51,7 +56,7 @@ export async function roomScreen(signal, room) {
     const before = shown?.phase;
     if (info === shown || room !== client.room) return;
     shown = info;
-    audience.hidden = !info.spectators;
+    audience.hidden = !info.spectators || (!room.me && info.host === room.id);
     audience.textContent = room.me ? `${info.spectators} watching` : "You are watching";
     outcome.hidden = !info.result;
     fill(outcome, info.result && results(room, info.result, page, leave));
@@ -84,7 +89,9 @@ export async function roomScreen(signal, room) {
     h("h1", { class: "clip" }, game.title),
     audience,
     h("span", { class: "site-grow" }),
-    button(labelled("invite", "Invite"), () => dialog("Invite friends", invitation("room", room.code)), { class: "quiet" }),
+    button(labelled("invite", "Invite"), () => dialog("Invite friends", invitation("room", room.code, game.name)), {
+      class: "quiet",
+    }),
     button(labelled("rules", "Rules"), () => showRules(game), { class: "quiet" }),
     room.info.chat && chat.toggle,
     button(labelled("leave", "Leave"), leave, { class: "quiet" }),
@@ -94,13 +101,19 @@ export async function roomScreen(signal, room) {
 
 /** @param {Game} game */
 function missingPage(game) {
-  return noticePage(`${game.title} has no page in this lobby.`, h("a", { class: "button", href: elsewhere(game) }, "Open it"));
+  return noticePage(
+    `${game.title} has no page in this lobby.`,
+    h("a", { class: "button", href: elsewhere(game) }, "Open it"),
+  );
 }
 
 /** @param {unknown} error */
 function failedPage(error) {
   reportError(error);
-  return noticePage("This game's page did not load. Your seat is safe.", button("Reload", () => location.reload()));
+  return noticePage(
+    "This game's page did not load. Your seat is safe.",
+    button("Reload", () => location.reload()),
+  );
 }
 
 /** @param {string} text @param {Node} action @returns {GamePage} */

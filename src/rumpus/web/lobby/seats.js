@@ -17,7 +17,12 @@ export function seating(room, game, page) {
   const last = Math.max(SEATS_SHOWN, ...players.map((player) => player.seat + 2));
   const numbers = Array.from({ length: Math.min(seats, last) }, (_, seat) => seat);
   /** @param {number[]} some */
-  const list = (some) => h("ul", { class: "shell-seats" }, some.map((seat) => seatRow(room, page, seat)));
+  const list = (some) =>
+    h(
+      "ul",
+      { class: "shell-seats" },
+      some.map((seat) => seatRow(room, page, seat)),
+    );
   const sides = Array.from({ length: teams }, (_, team) =>
     h(
       "section",
@@ -63,12 +68,21 @@ function controls(room, missing) {
   const hosting = info.host === room.id;
   const ready = { class: (byReady || !hosting) && !me?.ready ? "primary" : null, "data-key": "ready" };
   return [
-    hosting && button("Start the game", () => room.request("start"), { class: byReady ? null : "primary", disabled: short }),
-    me && (byReady || !hosting) && button(me.ready ? "Not ready" : "I'm ready", () => room.request("ready", { ready: !me.ready }), ready),
+    hosting &&
+      button("Start the game", () => room.request("start"), { class: byReady ? null : "primary", disabled: short }),
+    me &&
+      (byReady || !hosting) &&
+      button(me.ready ? "Not ready" : "I'm ready", () => room.request("ready", { ready: !me.ready }), ready),
     hosting && [
       info.has_bot &&
-        button([icon("bot"), "Add a bot"], () => room.request("add_bot"), { disabled: info.players.length >= info.seats, "data-key": "bot" }),
-      button([icon("lock"), "Lock the room"], () => room.request("lock", { locked: !info.locked }), { "aria-pressed": info.locked, "data-key": "lock" }),
+        button([icon("bot"), "Add a bot"], () => room.request("add_bot"), {
+          disabled: info.players.length >= info.seats,
+          "data-key": "bot",
+        }),
+      button([icon("lock"), "Lock the room"], () => room.request("lock", { locked: !info.locked }), {
+        "aria-pressed": info.locked,
+        "data-key": "lock",
+      }),
     ],
   ];
 }
@@ -82,11 +96,18 @@ function seatRow(room, page, seat) {
       "li",
       { class: "panel shell-seat free" },
       h("span", { class: "site-grow" }, role ? `${role}: free` : "Free seat"),
-      room.me && button("Sit here", () => room.request("sit", { seat }), { class: "small quiet", "data-key": `sit ${seat}` }),
+      room.me &&
+        button("Sit here", () => room.request("sit", { seat }), { class: "small quiet", "data-key": `sit ${seat}` }),
     );
   }
   const mine = player.id === room.id;
-  const notes = [role, mine && "You", player.id === room.info.host && "Host", player.is_bot && "Bot", !player.connected && "Away"];
+  const notes = [
+    role,
+    mine && "You",
+    player.id === room.info.host && "Host",
+    player.is_bot && "Bot",
+    !player.connected && "Away",
+  ];
   const remove = { class: "small quiet", "aria-label": `Remove ${player.name}`, "data-key": `kick ${seat}` };
   return h(
     "li",

@@ -31,13 +31,29 @@ class Visitor extends EventTarget {
 
   /** @param {string} name */
   rename(name) {
-    this.#guest = name.trim() || this.#guest;
+    this.#guest = name.replace(/\p{Cc}|[\u202a-\u202e\u2066-\u2069]/gu, "").trim() || this.#guest;
     remembered()?.setItem("rumpus:name", this.#guest);
     this.dispatchEvent(new Event("change"));
   }
 
+  /** Follows logging in or out, since a connection keeps the account that it began with. */
+  switched() {
+    client.reconnect();
+    return (this.known = this.#identify());
+  }
+
+  /** Reads the account again. The session may have ended meanwhile. */
+  async refresh() {
+    try {
+      this.#become(await api("GET", `/api/user/${(await api("GET", "/api/session")).id}`));
+    } catch (error) {
+      if (!(error instanceof Refusal && error.code === "401")) throw error;
+      this.#become(null);
+    }
+  }
+
   /** @param {User | null} user */
-  become(user) {
+  #become(user) {
     this.user = user;
     this.dispatchEvent(new Event("change"));
   }
@@ -46,10 +62,11 @@ class Visitor extends EventTarget {
     try {
       // The socket says whether there is a session without the 401 that browsers log as an error.
       await client.list({ mine: true });
-      this.become(await api("GET", `/api/user/${(await api("GET", "/api/session")).id}`));
+      await this.refresh();
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
       if (error.code === "disconnected") await this.#identify();
+      else this.#become(null);
     }
   }
 }

@@ -41,7 +41,8 @@ export function askForRoom(game) {
         options.map(({ element }) => element),
         field("Password (optional)", { name: "password", autocomplete: "off", autocapitalize: "none" }),
         check("List it, so that anyone can join", h("input", { type: "checkbox", name: "listed" })),
-        game.spectators > 0 && check("This is a shared screen: take no seat", h("input", { type: "checkbox", name: "screen" })),
+        game.spectators > 0 &&
+          check("This is a shared screen: take no seat", h("input", { type: "checkbox", name: "screen" })),
       ],
       h("button", { class: "primary", autofocus: true }, "Create room"),
     ),
@@ -62,11 +63,17 @@ function option(name, schema, value) {
   const label = schema.title && !schema.enum ? schema.title : sentence(name);
   const note = schema.description && h("span", { class: "site-note" }, schema.description);
   /** @param {HTMLElement} control @param {() => unknown} read */
-  const labelledBy = (control, read) => [{ name, read, element: h("label", { class: "site-field" }, label, control, note) }];
+  const labelledBy = (control, read) => [
+    { name, read, element: h("label", { class: "site-field" }, label, control, note) },
+  ];
   if (schema.enum) {
     /** @type {unknown[]} */
     const choices = schema.enum;
-    const select = h("select", {}, choices.map((choice) => h("option", { selected: choice === value }, sentence(String(choice)))));
+    const select = h(
+      "select",
+      {},
+      choices.map((choice) => h("option", { selected: choice === value }, sentence(String(choice)))),
+    );
     return labelledBy(select, () => choices[select.selectedIndex]);
   }
   if (schema.type === "boolean") {

@@ -71,6 +71,30 @@ export function field(label, attributes) {
   return h("label", { class: "site-field" }, label, h("input", attributes));
 }
 
+/** Asks a guest for a name. An account has one. @param {{name: string, user: object | null}} visitor */
+export function nameField({ name, user }) {
+  return user
+    ? h("p", {}, "You are playing as ", h("b", {}, h("bdi", {}, name)), ".")
+    : field("Your name", { name: "name", value: name, maxlength: 32, autocomplete: "nickname" });
+}
+
+/** A box for a code that someone has read out. @param {string} label @param {(code: string) => unknown} enter */
+export function codeForm(label, enter) {
+  const input = h("input", {
+    "aria-label": label,
+    placeholder: label,
+    required: true,
+    autocomplete: "off",
+    spellcheck: "false",
+  });
+  /** @param {SubmitEvent} event */
+  function onsubmit(event) {
+    event.preventDefault();
+    return enter(input.value.trim());
+  }
+  return h("form", { class: "row site-code", onsubmit }, input, h("button", {}, "Join"));
+}
+
 /**
  * A form that shows why it was turned down.
  * @param {(values: Record<string, string>, form: HTMLFormElement) => unknown} submit
