@@ -1,27 +1,35 @@
 """How fair the queue's matches are, and what the matchmaker costs as it fills.
 
-Run `python -m bench.matchmaking`, or add `fairness` or `scaling` for one part.
+Run `python -m bench.matchmaking`, or add `fairness`, `scaling` or `turns` for one part. Times are CPU time.
 """
 
+import asyncio
 import sys
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
 from random import Random
 from statistics import fmean, median, quantiles
-from time import perf_counter
+from tempfile import TemporaryDirectory
+from time import thread_time
 
+import uvloop
 from msgspec import Struct
 
+from rumpus import Bundle, Game
 from rumpus.matchmaking import inputs, outputs
 from rumpus.matchmaking.inputs import Entrant, Format, Terms
 from rumpus.matchmaking.matchmaker import Matchmaker
 from rumpus.matchmaking.ratings import Rating, rate
 from rumpus.matchmaking.rules import Matchmaking
+from rumpus.server.app import running
+from rumpus.server.settings import Settings
 
 SEED = 1
 # The spread of skill and the luck in one performance are those that the rating model assumes.
 SKILL_SPREAD = 25 / 3
 LUCK = 25 / 6
+_MATCHES_PER_SECOND = 200
 
 Sides = list[list[int]]
 
@@ -162,9 +170,9 @@ class Crowd:
             if len(present) > 10:
                 steps.append(inputs.PlayerGone(str(present.popleft())))
             for step in steps:
-                began = perf_counter()
+                began = thread_time()
                 self.core.step(step, 0.0)
-                total += perf_counter() - began
+                total += thread_time() - began
                 count += 1
         return total / count
 
@@ -172,9 +180,9 @@ class Crowd:
         """The seconds that each pass takes when every deadline falls due together, which is the worst case."""
         taken = []
         while (due := self.core.next_due) is not None and due <= 3600:
-            began = perf_counter()
+            began = thread_time()
             made = self.core.advance(3600)
-            taken.append(perf_counter() - began)
+            taken.append(thread_time() - began)
             _settle(self.core, made, 3600)
         return taken
 
@@ -204,8 +212,41 @@ def scaling() -> None:
         )
 
 
+class Duel(Game):
+    matchmaking = Matchmaking(window=0, widen=0.01)
+
+
+async def _turns(waiting: int, seconds: float) -> tuple[list[float], int]:
+    """Each turn of a whole server's loop while tickets are looked at again, and new pairs get real rooms."""
+    with TemporaryDirectory() as data:
+        async with running([Bundle("game", Duel)], Settings(port=0, data=Path(data))) as server:
+            submit, duel, random = server.matching.service.submit, Format(2, 2), Random(SEED)
+            for player in random.sample(range(waiting), waiting):
+                submit(_ticket(player, player, duel))
+            taken: list[float] = []
+            player, began = waiting, server.rooms.time()
+            while (elapsed := server.rooms.time() - began) < seconds:
+                before = thread_time()
+                if player - waiting < elapsed * _MATCHES_PER_SECOND:
+                    submit(_ticket(player, player - waiting, duel))
+                    player += 1
+                await asyncio.sleep(0)
+                taken.append(thread_time() - before)
+            return taken, len(server.rooms.hosts)
+
+
+def turns() -> None:
+    print(f"A whole server, with up to {_MATCHES_PER_SECOND} matches a second. A turn includes garbage collection.")
+    print("| Waiting | Rooms opened | Turns over 1 ms | Over 10 ms | Longest turn, ms |")
+    print("|---|---|---|---|---|")
+    for waiting in (1_000, 100_000):
+        taken, rooms = uvloop.run(_turns(waiting, 4))
+        over = [sum(turn > limit for turn in taken) for limit in (0.001, 0.01)]
+        print(f"| {waiting:,} | {rooms:,} | {over[0]:,} | {over[1]} | {max(taken) * 1e3:.1f} |", flush=True)
+
+
 def main(parts: Sequence[str] = ()) -> None:
-    for part in (fairness, scaling):
+    for part in (fairness, scaling, turns):
         if not parts or part.__name__ in parts:
             part()
 

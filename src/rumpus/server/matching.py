@@ -1,10 +1,7 @@
 """Puts matchmaking into a server: the service, its protocols and its TCP ports."""
 
 import contextlib
-import pkgutil
-import sys
 from collections.abc import AsyncIterator, Callable, Mapping
-from pathlib import Path
 
 from msgspec import Struct
 
@@ -22,6 +19,7 @@ from rumpus.protocols.native.queue import NativeQueue
 from rumpus.protocols.route import Route
 from rumpus.protocols.switchboard import Protocols
 from rumpus.runtime.hosted import Hosted
+from rumpus.server.application import import_named
 from rumpus.server.listening import bind
 from rumpus.server.loading import SetupError
 from rumpus.server.settings import Settings
@@ -83,13 +81,7 @@ def _rules_by_game(games: Mapping[str, Hosted], general: str | None) -> Callable
 
 
 def _import_rules(name: str) -> Matchmaking:
-    if str(Path.cwd()) not in sys.path:
-        sys.path.append(str(Path.cwd()))
-    try:
-        found = pkgutil.resolve_name(name)
-    except (ImportError, AttributeError, ValueError) as error:
-        raise SetupError(f"match.rules is {name!r}, which cannot be loaded: {error}") from None
-    rules = found() if isinstance(found, type) and issubclass(found, Matchmaking) else found
-    if not isinstance(rules, Matchmaking):
-        raise SetupError(f"match.rules is {name!r}, which is not a Matchmaking: write it as module:Name")
-    return rules
+    kind = import_named(name, "--match-rules")
+    if not (isinstance(kind, type) and issubclass(kind, Matchmaking)):
+        raise SetupError(f"--match-rules: {name} is not a subclass of Matchmaking")
+    return kind()

@@ -168,7 +168,7 @@ async def test_players_hear_when_their_server_dies_and_can_look_again(open_serve
 
 
 async def test_a_latecomer_gets_a_key_once_the_server_expects_them(open_server, players, game_server):
-    server = await open_server(rules="tests.protocols.match.test_hooks:LATE")
+    server = await open_server(rules="tests.protocols.match.test_hooks:Late")
     host, (ann, bob) = await game_server(server), await players(server, 2)
     await get_ready(ann, minUser=1)
     match = {"matchId": (await accept(host))["matchId"]}

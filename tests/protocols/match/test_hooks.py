@@ -4,7 +4,9 @@ from rumpus import DefinitionError, Game, Lobby, Matchmaking
 from rumpus.server.loading import SetupError
 from tests.protocols.match.clients import KEY, TERMS, ask, emptied, enter, gather, get_ready, heard, start
 
-LATE = Matchmaking(admit_late=True)
+
+class Late(Matchmaking):
+    admit_late: bool = True
 
 
 def game(rules, **lobby):
@@ -82,7 +84,7 @@ async def test_a_held_seat_expires(open_server, players):
 
 
 async def test_a_latecomer_gets_a_seat_in_the_running_room(open_server, node, players):
-    server = await open_server(game(LATE, late_join=True, teams=2))
+    server = await open_server(game(Late(), late_join=True, teams=2))
     ann, bob = await players(server, 2)
     (first,) = await enter(node, server, await start(ann, minUser=1))
     await first.until(lambda view: view["room"]["phase"] == "playing")
@@ -91,7 +93,7 @@ async def test_a_latecomer_gets_a_seat_in_the_running_room(open_server, node, pl
 
 
 async def test_a_latecomer_whom_the_game_will_not_take_is_told(open_server, node, players):
-    server = await open_server(game(LATE))
+    server = await open_server(game(Late()))
     ann, bob = await players(server, 2)
     await enter(node, server, await start(ann, minUser=1))
     await get_ready(bob, minUser=1)
@@ -108,5 +110,5 @@ async def test_rules_that_are_not_a_matchmaking_stop_the_start(open_server):
     with pytest.raises(DefinitionError, match=r"Duel\.matchmaking must be a Matchmaking"):
         await open_server(game(Newest))
     for name in ("nowhere:Rules", "json:loads", "not a name"):
-        with pytest.raises(SetupError, match=r"match\.rules"):
+        with pytest.raises(SetupError, match="--match-rules"):
             await open_server(rules=name)

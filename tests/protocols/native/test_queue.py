@@ -1,6 +1,6 @@
 import pytest
 
-from rumpus import Bot, Bundle, Game, Lobby, Matchmaking, Sight
+from rumpus import Bot, Bundle, Game, Lobby, Matchmaking, Player, Refused, Room, Sight
 from rumpus.runtime.limits import Limits
 from rumpus.store.results import Outcome, Placing
 from rumpus.wire import WireSettings
@@ -190,6 +190,35 @@ async def test_a_running_room_is_filled_and_refilled(serve, node):
     for player in (ann, di):
         await player.ok("leave")
     await emptied(server)
+
+
+class Closed(Game):
+    lobby = Lobby(seats=4, start="open")
+
+    def on_join(self, room: Room, player: Player) -> None:
+        if player.id > 1:
+            raise Refused("busy")
+
+
+async def test_a_player_whom_a_running_room_refuses_gets_another(serve, node):
+    server = await serve(Closed)
+    rooms = set()
+    for player in await connect(node, server, 3):
+        await player.ok("queue", game="closed")
+        rooms.add((await seated(player)).room)
+    assert len(rooms) == 3
+
+
+async def test_a_match_outlives_a_crash(launch, node):
+    server = await launch("examples/tictactoe")
+    players = await connect(node, server, 2)
+    for player in players:
+        await player.ok("queue", game="tictactoe")
+    tokens = [(await player.client.next("matched"))["token"] for player in players]
+    await server.kill()
+    server = await launch("examples/tictactoe")
+    ann, _ = [await Native.enter(node, server, "resume", token=token) for token in tokens]
+    await ann.until(lambda view: view["room"]["phase"] == "playing")
 
 
 async def test_nobody_can_rearrange_a_match_before_it_starts(serve, node):

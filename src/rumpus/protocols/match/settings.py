@@ -9,7 +9,7 @@ class MatchSettings(Struct, frozen=True, kw_only=True):
     port: int | None = None
     """A TCP port for players of the match protocol. Off by default."""
     rules: str | None = None
-    """`module:Name` of the Matchmaking for every match type and game that has none of its own."""
+    """`module:Class` of a Matchmaking subclass, for every match type and game that has none of its own."""
     max_players: Annotated[int, Meta(ge=1)] = 256
     """The largest `maxUser` of a match."""
 

@@ -52,6 +52,8 @@ class Usher(Render):
                 seats.append(self._host.rooms.seat(self._host, player))
         except Exception:
             self.give_up(link, [seat.id for seat in seats])
+            # The game said no. Offering the seats again before something changes would bring the same players back.
+            self._revision = self._host.machine.core.revision
             raise
         return seats
 
