@@ -2,6 +2,8 @@
 
 import click
 
+from rumpus.cli.secret import secret
+from rumpus.cli.replay import replay
 from rumpus.cli.serve import serve
 
 
@@ -11,4 +13,6 @@ def main() -> None:
     """A multiplayer game server: a game is one small typed class."""
 
 
+main.add_command(secret)
 main.add_command(serve)
+main.add_command(replay)

@@ -1,0 +1,62 @@
+"""Reads rooms' histories out of a data folder, which a server may be using meanwhile."""
+
+import sqlite3
+from collections.abc import Iterator
+from pathlib import Path
+
+from msgspec import Struct, msgpack
+
+from rumpus.store import journal_tables as tables
+from rumpus.store.drivers import StoreError
+from rumpus.store.folder import journal_paths
+from rumpus.store.journal import ASIDE, ENDED, Header, Saved
+from rumpus.store.journal_log import read_tails
+
+
+class History(Struct, frozen=True):
+    room: str
+    header: Header
+    versions: frozenset[str]
+    """Every version of the game's code that applied these steps."""
+    snapshot: bytes | None
+    """Where the steps begin, unless they begin with the room's creation."""
+    steps: list[bytes]
+
+
+class Kept(Struct, frozen=True):
+    room: str
+    game: str
+    ended_at: float | None
+    """None for a room that is set aside."""
+
+
+def read_history(folder: Path, code: str) -> History | None:
+    for link in _journals(folder):
+        if (row := tables.read_room(link, code)) is None:
+            continue
+        query = "SELECT version, opening, steps FROM history WHERE room = ? ORDER BY id"
+        chapters = link.execute(query, (row.id,)).fetchall()
+        start = tables.decode_saved(chapters[0][1]) if chapters and chapters[0][1] else Saved()
+        steps = start.steps + [part for *_, parts in chapters for part in msgpack.decode(parts)]
+        if row.header.status != ENDED and (tail := read_tails(link).get(code)):
+            steps += [entry.steps for entry in tail.entries if entry.steps is not None]
+        versions = frozenset([row.header.version, *(version for version, *_ in chapters)])
+        return History(code, row.header, versions, start.snapshot, steps)
+    return None
+
+
+def list_kept(folder: Path) -> list[Kept]:
+    """The rooms that have ended, oldest first, and then those that are set aside."""
+    query = "SELECT code, game, ended_at FROM headers WHERE status IN (?, ?)"
+    kept = [Kept(*row) for link in _journals(folder) for row in link.execute(query, (ENDED, ASIDE))]
+    return sorted(kept, key=lambda one: one.ended_at or float("inf"))
+
+
+def _journals(folder: Path) -> Iterator[sqlite3.Connection]:
+    if not (paths := journal_paths(folder)):
+        raise StoreError(f"There is no journal in {folder}. Give the server's data folder with --data.")
+    for path in paths:
+        tables.check_format(path)
+        with tables.read_only(path) as link:
+            link.execute("BEGIN")
+            yield link
