@@ -9,6 +9,7 @@ from rumpus import Bundle
 from rumpus.adapter import Route, on
 from rumpus.games.relay.rules import Relay
 from rumpus.games.runes.stones import END_STORY, START_STORY
+from rumpus.server.accounts import AccountSettings
 from tests.native import Native
 from tests.serving import until
 
@@ -177,11 +178,13 @@ async def test_only_the_explorer_checks_runes(runes, node):
     assert await explorer.call("rune_time") == [3, rune]
 
 
-async def test_the_server_runs_both_clocks(runes, node):
+async def test_the_server_runs_the_rune_clock(runes, node):
     solver, _, first = await playing(node, await runes(maxResponseTime=0.2))
     count, rune, cause = await solver.next("change_side")
     assert (count, cause, rune == first) == (3, "timeout", False)
 
+
+async def test_the_server_runs_the_side_clock(runes, node):
     solver, explorer, _ = await playing(node, await runes(sidesTime=0.4, count=1000))
     await find(explorer)
     assert (await solver.next("change_side"))[::2] == [1000, "timeout"]
@@ -273,6 +276,19 @@ async def test_an_unfinished_game_is_listed_after_finished_ones(runes, node):
     assert rows == [("Eve", True), ("Brief", True), ("Eve", False)]
 
 
+async def test_a_webhook_receiver_that_hangs_does_not_hold_up_finish_game(serve, node):
+    callers = []
+    async with await asyncio.start_server(lambda *ends: callers.append(ends), "127.0.0.1", 0) as receiver:
+        url = f"http://127.0.0.1:{receiver.sockets[0].getsockname()[1]}/"
+        server = await serve("runes", accounts=AccountSettings(webhook_url=url, webhook_timeout=600))
+        solver, explorer, _ = await playing(node, server)
+        await find(explorer, 9)
+        assert await solver.next_args("finish_game") == []
+        reader, writer = (await until(lambda: callers))[0]
+        await reader.readuntil(b'"solver":"Sol","explorer":"Eve"')
+        writer.close()
+
+
 async def test_a_game_with_a_bot_is_not_listed(runes, node):
     server = await runes()
     ann = await Native.enter(node, server, "create", game="runes")
@@ -348,13 +364,14 @@ async def test_a_native_solver_plays_with_an_existing_client_and_cannot_be_claim
     assert await explorer.next("finish_message") == "finished"
 
 
-async def test_players_come_back_by_name_after_the_server_is_killed(launch, node):
+@pytest.mark.parametrize("how", ["kill", "stop"])
+async def test_players_come_back_by_name_after_a_restart(launch, node, how):
     flags = ["runes", *(f"--set=runes.{name}={value}" for name, value in PATIENT.items())]
     server = await launch(*flags)
     _, explorer, _ = await playing(node, server, table="deep")
     await find(explorer, 4)
     before = await explorer.call("rune_time")
-    await server.kill()
+    await getattr(server, how)()
 
     server = await launch(*flags)
     solver, explorer = [await arrive(node, server, ongoing=True, table="deep") for _ in range(2)]
@@ -364,7 +381,7 @@ async def test_players_come_back_by_name_after_the_server_is_killed(launch, node
     assert await solver.call("rune_time") == before
     await find(explorer, 5)
     assert await solver.next("finish_message") == "finished"
-    await server.kill()
+    await getattr(server, how)()
 
     server = await launch(*flags)
     await playing(node, server, table="deep")

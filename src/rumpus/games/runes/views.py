@@ -14,12 +14,14 @@ Count = Annotated[int, Meta(ge=1, le=1000)]
 
 
 class Options(Struct, frozen=True, rename="camel"):
-    max_response_time: Seconds = 15.0
-    count: Count = 3
-    each_side_count: Count = 3
-    sides_time: Seconds = 75.0
+    max_response_time: Annotated[Seconds, Meta(title="Seconds for a rune")] = 15.0
+    count: Annotated[Count, Meta(title="Runes on each side")] = 3
+    each_side_count: Annotated[Count, Meta(title="Sides to open")] = 3
+    sides_time: Annotated[Seconds, Meta(title="Seconds for a side")] = 75.0
     # A field called `grace` would replace the lobby's, which cannot wait for a page to load.
-    absence: Annotated[float, Meta(ge=0, le=86_400)] = field(default=12.0, name="grace")
+    absence: Annotated[float, Meta(ge=0, le=86_400, title="Seconds to wait for a lost connection")] = field(
+        default=12.0, name="grace"
+    )
 
 
 class Hint(Struct, frozen=True):
