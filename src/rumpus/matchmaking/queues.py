@@ -35,6 +35,10 @@ class Queues:
     def waiting(self) -> int:
         return len(self._pool_of)
 
+    @property
+    def pools(self) -> list[Pool]:
+        return list(self._pools.values())
+
     def queue(self, request: Queue) -> None:
         context, format = self._context, request.format
         players = self._parties.led_by(request.who)

@@ -19,8 +19,8 @@ class Clock:
         self._heap: list[tuple[float, str]] = []
         self._timer: asyncio.TimerHandle | None = None
         self._timer_at = inf
-        self.lateness = 0.0
-        """How late the latest room was woken."""
+        self.worst_lateness = -inf
+        """The most that a room has been woken late, since whoever reads this last set it back."""
 
     def __len__(self) -> int:
         return len(self._due)
@@ -65,7 +65,8 @@ class Clock:
                 when, code = heappop(heap)
                 if due.get(code) == when:
                     del due[code]
-                    self.lateness = now - when
+                    if now - when > self.worst_lateness:
+                        self.worst_lateness = now - when
                     self._wake(code)
         finally:
             self._arm(heap[0][0] if heap else inf)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 from collections.abc import Callable
 from math import inf
+from time import perf_counter
 from typing import TYPE_CHECKING
 
 from rumpus.engine.errors import BrokenRoom
@@ -43,6 +44,11 @@ class Commits:
         self._in_flight = False
         self._timer: asyncio.TimerHandle | None = None
         self._lag_is_due = False
+        self._began = 0.0
+        self.count = 0
+        self.seconds = 0.0
+        self.slowest = -inf
+        """The longest commit, since whoever reads this last set it back."""
 
     def touch(self, host: Host) -> None:
         """The room has something to render, commit or send at the end of this turn."""
@@ -104,11 +110,17 @@ class Commits:
             entries += self._notes
             self._notes = []
         self._in_flight = True
+        self._began = perf_counter()
         self._journal.commit(entries, self._committed)
         if self._in_flight:
             self._stall_timer = self._loop.call_later(_STALL, self._stall, True)
 
     def _committed(self) -> None:
+        took = perf_counter() - self._began
+        self.count += 1
+        self.seconds += took
+        if took > self.slowest:
+            self.slowest = took
         flown, self._in_flight = self._flying, False
         self._flying, self._flying_urgent, self._flying_since = {}, {}, inf
         for host, covered in flown.items():

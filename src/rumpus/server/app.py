@@ -13,6 +13,9 @@ from rumpus.runtime.rooms import Rooms
 from rumpus.server.accounts import AccountService
 from rumpus.server.accounts.hooked import HookedAccounts, Login
 from rumpus.server.addresses import serve_routes
+from rumpus.server.admin.inspector import Inspector
+from rumpus.server.admin.metrics import metrics_routes
+from rumpus.server.admin.routes import admin_routes
 from rumpus.server.api import Rumpus
 from rumpus.server.application import alive, import_named
 from rumpus.server.listening import bind, listening
@@ -88,7 +91,10 @@ async def running(
         api = Rumpus(url, rooms, accounts, wire.handshake)
         if app is not None:
             app = await stack.enter_async_context(alive(app, api, settings.wire.proxies))
+        inspector = Inspector(rooms, wire, matched.service.core.queues)
         routes = [
+            *await admin_routes(inspector.alone, rooms, settings.admin, database),
+            *await metrics_routes(inspector.alone, settings.metrics, database),
             *(route for bundle in bundles if bundle.http for route in bundle.http(context)),
             *accounts.routes,
         ]

@@ -55,7 +55,7 @@ def run_server(
 ) -> None:
     start_logging(settings.log)
     process.raise_file_limit()
-    process.run(_until_stopped(running(bundles_of(games or settings.games), settings, app, login)))
+    process.run(_until_stopped(running(bundles_of(games or settings.games), settings, app, login), settings.admin.path))
 
 
 def bundles_of(games: Iterable[AnyGame]) -> list[Bundle]:
@@ -81,9 +81,10 @@ def _named(given: object, flag: str) -> Any:
     return import_named(given, flag) if isinstance(given, str) else given
 
 
-async def _until_stopped(starting: contextlib.AbstractAsyncContextManager[Server]) -> None:
+async def _until_stopped(starting: contextlib.AbstractAsyncContextManager[Server], admin_path: str) -> None:
     stop = asyncio.Event()
     with process.stop_on_signal(stop):
         async with starting as server:
-            print(f"Rumpus is serving {', '.join(server.rooms.offered)} at {server.url}", flush=True)
+            news = f"Rumpus is serving {', '.join(server.rooms.offered)} at {server.url}"
+            print(f"{news}\nThe admin page is at {admin_path}: `rumpus secret admin` prints its token", flush=True)
             await stop.wait()

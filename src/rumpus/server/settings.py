@@ -12,6 +12,7 @@ from rumpus.protocols.match.settings import GameServerSettings, MatchSettings
 from rumpus.runtime.durability import Durability
 from rumpus.runtime.limits import Limits
 from rumpus.server.accounts import AccountSettings
+from rumpus.server.admin.settings import AdminSettings, MetricsSettings
 from rumpus.server.logs import LogSettings
 from rumpus.server.tls import TlsSettings
 from rumpus.wire import WireSettings
@@ -39,6 +40,8 @@ class Settings(Struct, frozen=True, kw_only=True):
     check_state: bool = False
     """Compare each room's state with its restored copy after every input. Slow, and meant for development."""
     tls: TlsSettings = field(default_factory=TlsSettings)
+    admin: AdminSettings = field(default_factory=AdminSettings)
+    metrics: MetricsSettings = field(default_factory=MetricsSettings)
     log: LogSettings = field(default_factory=LogSettings)
     limits: Limits = field(default_factory=Limits)
     durability: Durability = field(default_factory=Durability)

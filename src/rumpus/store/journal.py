@@ -98,6 +98,9 @@ class Journal(Protocol):
     async def load(self, code: str) -> Stored | None:
         """The room that has this code, even if it has ended."""
 
+    async def recent(self, code: str, commits: int) -> list[bytes]:
+        """The steps of the room's latest commits, oldest first, as far as its history is kept."""
+
     async def rooms(self, status: Status) -> list[str]:
         """The codes of the rooms with this status, oldest first."""
 

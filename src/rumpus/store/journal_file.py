@@ -110,6 +110,15 @@ class JournalFile:
         until = {ASLEEP: self._uptime(), LIVE: self._opened}.get(row.header.status, 0)
         return Stored(code, row.header, row.saved, max(0.0, until - row.uptime))
 
+    async def recent(self, code: str, commits: int) -> list[bytes]:
+        tail = self._tails.get(code)
+        found = [entry.steps for entry in (tail.entries[-commits:] if tail else ()) if entry.steps is not None]
+        query = "SELECT steps FROM history WHERE room = (SELECT id FROM rooms WHERE code = ?) ORDER BY id DESC"
+        with self._reading(), contextlib.closing(self._link.execute(query, (code,))) as rows:
+            while len(found) < commits and (row := rows.fetchone()):
+                found[:0] = msgpack.decode(row[0], type=list[bytes])
+        return found[-commits:]
+
     async def rooms(self, status: Status) -> list[str]:
         return self._column("SELECT code FROM headers WHERE status = ? ORDER BY room", status)
 

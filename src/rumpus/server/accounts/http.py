@@ -31,10 +31,15 @@ def reply(body: object, status: int = 200, headers: Mapping[str, str] | None = N
     return Response(msgspec.json.encode(body), status, headers, "application/json")
 
 
-def routes(table: Mapping[str, Mapping[str, Handler]], origins: Origins) -> list[Route]:
-    """Routes from handlers by path and method. Each path works with a trailing slash too."""
+def routes(table: Mapping[str, Mapping[str, Handler]], origins: Origins | None) -> list[Route]:
+    """Routes from handlers by path and method. Each path works with a trailing slash too.
+
+    Without `origins`, no other origin's page may read them.
+    """
     return [
         Route(path + slash, origins.share(_endpoint(handlers)), methods=[*handlers, "OPTIONS"])
+        if origins
+        else Route(path + slash, _endpoint(handlers), methods=list(handlers))
         for path, handlers in table.items()
         for slash in ("", "/")
     ]

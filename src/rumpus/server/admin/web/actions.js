@@ -1,0 +1,51 @@
+// Kicking and closing, each after a confirmation.
+import { ask } from "./api.js";
+import { badge, byId, h, name, row } from "./dom.js";
+
+/** @param {import("./dom.js").Child[]} question @param {string} verb @param {string} path @param {() => void} [then] */
+function confirm(question, verb, path, then) {
+  const dialog = /** @type {HTMLDialogElement} */ (byId("confirm"));
+  byId("question").replaceChildren(...question);
+  byId("yes").textContent = verb;
+  byId("yes").hidden = false;
+  byId("no").onclick = () => dialog.close();
+  byId("yes").onclick = async () => {
+    try {
+      await ask(path, "DELETE");
+    } catch (error) {
+      byId("question").textContent = `That did not work. ${/** @type {Error} */ (error).message}`;
+      byId("yes").hidden = true;
+      return;
+    }
+    dialog.close();
+    then?.();
+    dispatchEvent(new Event("stale"));
+  };
+  dialog.showModal();
+}
+
+/** @param {any} player */
+export function kickButton(player) {
+  const question = ["Kick ", name(player.name), ` from room ${player.room}?`];
+  const onclick = () => confirm(question, "Kick", `rooms/${player.room}/players/${player.id}`);
+  return h("button", { className: "small", onclick, ariaLabel: `Kick ${player.name}` }, "Kick");
+}
+
+/** @param {string} code */
+export function closeButton(code) {
+  const question = [`Close room ${code}? Its game ends for everyone.`];
+  const onclick = () => confirm(question, "Close", `rooms/${code}`, () => location.assign("#rooms"));
+  return h("button", { className: "danger", onclick }, "Close room");
+}
+
+/** @param {any} player */
+export function playerStatus(player) {
+  const tone = player.status === "connected" ? "good" : player.status === "away" ? "warn" : "";
+  return row(badge(player.status, tone), player.is_host ? badge("host") : "");
+}
+
+/** @param {any} player */
+export function playerSeat(player) {
+  if (player.seat === null) return "watching";
+  return player.team === null ? String(player.seat) : `${player.seat}, team ${player.team}`;
+}
