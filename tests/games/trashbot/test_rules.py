@@ -155,15 +155,19 @@ def test_the_coolest_robot_wins_when_time_is_up_though_everyone_has_dropped():
     assert table.view().ranking == [bo.id, ann.id]
 
 
-def test_the_game_ends_early_only_when_everyone_calls_time():
+def test_the_clock_jumps_to_the_last_seconds_only_when_everyone_calls_time():
     table = started(3)
     ann, bo, cy = table.players
     table.act(ann, Trashbot.call_time)
     table.act(ann, Trashbot.call_time, done=False)
     table.act(bo, Trashbot.call_time)
     table.act(cy, Trashbot.call_time)
-    assert table.result is None
+    assert table.room.deadline == 600
     table.leave(ann)
+    table.advance(10)
+    table.act(bo, Trashbot.call_time)
+    assert table.room.deadline == 15
+    table.advance(5)
     assert len(table.result) == 3
 
 

@@ -14,6 +14,8 @@ ITEMS_OF_EACH_TYPE = 2
 INDOOR_SPEED = 20.0
 OUTDOOR_SPEED = 4.0
 """Metres a second on the map while anyone is really on foot, so that they have a chance."""
+LAST_CALL = 15
+"""Seconds that are left once everyone has called time."""
 STRIDE = 0.25
 """Seconds between fresh views while somebody walks on the map."""
 
@@ -21,8 +23,8 @@ Metres = Annotated[float, Meta(ge=-1e6, le=1e6)]
 
 
 class Options(Struct):
-    minutes: Annotated[float, Meta(gt=0, le=24 * 60)] = 10.0
-    seats: Annotated[int, Meta(ge=1, le=64)] = 64
+    minutes: Annotated[float, Meta(gt=0, le=24 * 60, description="Ten suits a park, and two a desk.")] = 10.0
+    seats: Annotated[int, Meta(ge=1, le=64, description="The most players.")] = 64
 
 
 class Entrant(Struct):
@@ -83,7 +85,7 @@ class Trashbot(Game):
         if room.phase != "finished":
             del self.entrants[player.id]
             self.tracks.pop(player.id, None)
-            self.end_if_all_done(room)
+            self.hurry_if_all_done(room)
 
     @action(phase="lobby", by="host")
     def set_center(self, room: Room, player: Player, location: Location) -> None:
@@ -156,14 +158,14 @@ class Trashbot(Game):
 
     @action
     def call_time(self, room: Room, player: Player, done: bool = True) -> None:
-        """The game ends early once every person in it is happy with their robot."""
+        """Once every person is happy with their robot, the clock jumps to the last seconds."""
         self.entrants[player.id].done = done
-        self.end_if_all_done(room)
+        self.hurry_if_all_done(room)
 
-    def end_if_all_done(self, room: Room) -> None:
+    def hurry_if_all_done(self, room: Room) -> None:
         people = [self.entrants[player.id] for player in room.players if not player.is_bot]
-        if room.playing and people and all(entrant.done for entrant in people):
-            self.end(room)
+        if people and all(entrant.done for entrant in people) and (room.deadline or 0) - room.now > LAST_CALL:
+            room.enter("playing", LAST_CALL, self.end)
 
     def end(self, room: Room) -> None:
         self.center, self.tracks = None, {}
