@@ -4,12 +4,12 @@ import { svg } from "/rumpus/dom.js";
 
 /** @import {Color, Shape} from "./game.js" */
 
-/** @type {Record<Color, {pattern: string, paint: string, ink: string, size: number, marks: string}>} */
+/** @type {Record<Color, {paint: string, ink: string, size: number, marks: string}>} */
 export const COLORS = {
-  Red: { pattern: "stripes", paint: "#ee4b3c", ink: "#84160f", size: 14, marks: "M0 0h5L0 5ZM14 0v5l-9 9H0Z" },
-  Green: { pattern: "dots", paint: "#27a55c", ink: "#e2ffe9", size: 15, marks: "M7.5 4a3.5 3.5 0 1 0 .01 0Z" },
-  Yellow: { pattern: "plain", paint: "#ffd23d", ink: "none", size: 10, marks: "M0 0Z" },
-  Pink: { pattern: "zigzags", paint: "#ffaddb", ink: "#ad3380", size: 14, marks: "M0 9l7-6 7 6v3L7 6l-7 6Z" },
+  Red: { paint: "#ee4b3c", ink: "#84160f", size: 14, marks: "M0 0h5L0 5ZM14 0v5l-9 9H0Z" },
+  Green: { paint: "#27a55c", ink: "#e2ffe9", size: 15, marks: "M7.5 4a3.5 3.5 0 1 0 .01 0Z" },
+  Yellow: { paint: "#ffd23d", ink: "none", size: 10, marks: "M0 0Z" },
+  Pink: { paint: "#ffaddb", ink: "#ad3380", size: 14, marks: "M0 9l7-6 7 6v3L7 6l-7 6Z" },
 };
 
 /** @type {Record<Shape, {outline: string, edges?: string, light?: string, shade?: string}>} */
