@@ -43,6 +43,7 @@ def test_a_command_may_have_defaults_of_its_own():
         (["--prot=1"], "--port"),
         (["--proxies=::1"], "--wire-proxies"),
         (["--port=many"], "--port must be a whole number"),
+        (["relay", "--static=no/such/folder"], "which is not a folder"),
         (["--set", "seats=2"], "--set takes GAME.OPTION=VALUE"),
     ],
 )

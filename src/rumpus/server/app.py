@@ -19,7 +19,7 @@ from rumpus.server.admin.routes import admin_routes
 from rumpus.server.api import Rumpus
 from rumpus.server.application import alive, import_named
 from rumpus.server.listening import bind, listening
-from rumpus.server.loading import host_all
+from rumpus.server.loading import SetupError, host_all
 from rumpus.server.matching import Matching, matching, with_relay
 from rumpus.server.pages import page_routes
 from rumpus.server.services import services
@@ -50,6 +50,8 @@ async def running(
     app = app or import_named(settings.app, "--app")
     login = login or import_named(settings.login, "--login")
     tls = tls_context(settings.tls)
+    if settings.static is not None and not settings.static.is_dir():
+        raise SetupError(f"--static names {settings.static}, which is not a folder")
     games = with_relay(host_all(bundles, settings.options))
     async with contextlib.AsyncExitStack() as stack:
         listener = stack.enter_context(bind(settings.host, settings.port))

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from starlette.applications import Starlette
+from starlette.datastructures import URL, MutableHeaders
 from starlette.requests import Request
 from starlette.responses import PlainTextResponse
 from starlette.routing import BaseRoute, Match, Route
@@ -13,8 +14,9 @@ def site(
     polling: ASGIApp, routes: Sequence[BaseRoute], pages: Sequence[BaseRoute], app: ASGIApp | None, *, has_static: bool
 ) -> ASGIApp:
     routes = [Route("/ping", _ping), *routes]
-    ours = Starlette(routes=[*routes, *pages])
-    ours.router.redirect_slashes = app is None
+    starlette = Starlette(routes=[*routes, *pages])
+    starlette.router.redirect_slashes = app is None
+    ours = _redirecting_by_path(starlette)
 
     async def answer(scope: Scope, receive: Receive, send: Send) -> None:
         if scope["path"] in ("/socket.io/", "/socket.io"):
@@ -29,6 +31,22 @@ def site(
             await _unless_missing(app, ours, scope, receive, send)
         else:
             await _unless_missing(ours, app, scope, receive, send)
+
+    return answer
+
+
+def _redirecting_by_path(app: ASGIApp) -> ASGIApp:
+    """Starlette's redirects name the scheme that it was reached by, which behind a proxy is not the client's."""
+
+    async def answer(scope: Scope, receive: Receive, send: Send) -> None:
+        async def pass_on(message: Message) -> None:
+            if message.get("status") == 307:
+                headers, here = MutableHeaders(scope=message), str(URL(scope=scope).replace(path="/", query=""))
+                if (location := headers.get("location", "")).startswith(here):
+                    headers["location"] = "/" + location.removeprefix(here).lstrip("/")
+            await send(message)
+
+        await app(scope, receive, pass_on)
 
     return answer
 

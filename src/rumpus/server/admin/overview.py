@@ -48,8 +48,9 @@ def _merged(rows: Iterable[Row], key: str) -> list[Row]:
     """One row for each key, in order, with the longest of each duration and the sum of everything else."""
     merged: dict[int | str, Row] = {}
     for row in rows:
-        if (other := merged.setdefault(getattr(row, key), row)) is not row:
+        if other := merged.get(getattr(row, key)):
             pairs = {name: (getattr(row, name), getattr(other, name)) for name in row.__struct_fields__ if name != key}
             fields = {name: max(pair) if name in _LONGEST else sum(pair) for name, pair in pairs.items()}
-            merged[getattr(row, key)] = structs.replace(row, **fields)
+            row = structs.replace(row, **fields)
+        merged[getattr(row, key)] = row
     return [merged[name] for name in sorted(merged)]
