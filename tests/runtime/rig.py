@@ -4,7 +4,7 @@ import asyncio
 import contextlib
 import shutil
 
-from rumpus import Game, Lobby, Player, Refused, Room, Struct, action, field
+from rumpus import Bundle, Game, Lobby, Player, Refused, Room, Struct, action, field
 from rumpus.adapter import Plan, Render, Request
 from rumpus.engine.definition import definition_of
 from rumpus.runtime.durability import Durability
@@ -68,6 +68,13 @@ class Tally(Game):
 
     def private_view(self, room: Room, player: Player) -> str:
         return f"for {player.name}"
+
+
+class Edited(Tally):
+    bonus: int = 5
+
+
+edited = Bundle("tally", Edited)
 
 
 class Memory(Struct):

@@ -4,12 +4,8 @@ import pytest
 
 from rumpus import Player, Refused, Room, Struct, action, field
 from tests.runtime import rig as rigs
-from tests.runtime.rig import Tally
+from tests.runtime.rig import Edited, Tally
 from tests.serving import until
-
-
-class Wider(Tally):
-    bonus: int = 5
 
 
 class Misfit(Tally):
@@ -59,7 +55,7 @@ async def ann(rig):
 
 async def test_an_added_field_takes_its_default(rig, ann, go_down):
     await go_down()
-    await rig.start(Wider)
+    await rig.start(Edited)
     assert (rig.game(ann).total, rig.game(ann).bonus) == (3, 5)
 
 

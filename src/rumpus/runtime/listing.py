@@ -27,6 +27,7 @@ class Presence:
         """The keys that adapters gave the room."""
 
     def bind(self, key: str) -> None:
+        key.encode()  # A key that cannot be stored must fail here, and not in a commit that other rooms share.
         self.own_keys = [*(other for other in self.own_keys or () if other != key), key]
         self.publish()
 

@@ -283,8 +283,6 @@ class Rooms:
         self.clock.start()
 
     async def _find_or_create(self, plan: Plan, address: str | None) -> Host:
-        if self.stalled:
-            raise _unavailable()
         while await self.journal.load(code := new_code()) or code in self.hosts or code in self._leaving:
             pass
         if plan.key:
@@ -292,6 +290,8 @@ class Rooms:
                 await self.adopt(listing.room)
             if holders := self.local_directory.holders(plan.key):
                 return self.hosts[holders[0]]
+        if self.stalled:
+            raise _unavailable()
         return self._create(plan, address, code)
 
     def _create(self, plan: Plan, address: str | None, code: str) -> Host:

@@ -76,7 +76,8 @@ class JournalFile:
         self._rewinding = False
         self._to_wipe = True
         self._failing = False
-        self._checkpoints = Checkpoints(_connect(path))
+        self._checkpoints = Checkpoints(_connect(path), _connect(path))
+        self._copied = -1
 
     @classmethod
     @contextlib.asynccontextmanager
@@ -244,16 +245,23 @@ class JournalFile:
 
     async def _checkpoint(self) -> None:
         try:
-            pages = await self._checkpoints.copy()
+            pages = await self._copy()
             wipe = self._to_wipe and self._uptime() > self._wiped + _WIPE_EVERY
             if wipe or pages * tables.PAGE > _WAL_BYTES:
-                await self._checkpoints.copy()  # This leaves less for the time in which commits wait.
+                await self._copy()  # This leaves less for the time in which commits wait.
                 self._rewinding = True
                 if await self._checkpoints.rewind(wipe=wipe) and wipe:
                     self._to_wipe, self._wiped = False, self._uptime()
         finally:
             self._rewinding = False
             self._write_waiting()
+
+    async def _copy(self) -> int:
+        if (changes := self._link.total_changes) == self._copied:
+            return 0
+        pages = await self._checkpoints.copy()
+        self._copied = changes
+        return pages
 
     def _tidy(self) -> bool:
         """Does one short piece of work, and says whether there was any."""
@@ -320,7 +328,7 @@ class JournalFile:
 
 
 def _connect(path: Path) -> sqlite3.Connection:
-    # It never waits for a lock, since the loop would wait with it.
+    # Once it is open it never waits for a lock, since the loop would wait with it.
     link = sqlite3.connect(path, timeout=0, isolation_level=None, check_same_thread=False)
     link.executescript(
         f"""

@@ -1,0 +1,92 @@
+import asyncio
+
+import pytest
+
+from rumpus import Refused, Room
+from rumpus.adapter import Plan
+from tests.runtime.rig import Tally
+from tests.serving import until
+
+
+class Ticking(Tally):
+    tick_rate = 50
+
+    def on_tick(self, room: Room, dt: float) -> None:
+        self.rolls = [len(self.notes)]
+
+
+@pytest.fixture(autouse=True)
+def quick_stall(monkeypatch):
+    monkeypatch.setattr("rumpus.runtime.commits._STALL", 0.3)
+
+
+def fill_disk(rig, full=True):
+    """SQLite then fails as it does on a full disk, once it needs another page."""
+    rig.journal._link.execute(f"PRAGMA max_page_count = {1 if full else 2**30}")
+
+
+async def test_on_a_full_disk_rooms_wait_and_then_play_on(rig, caplog):
+    await rig.start()
+    ann = await rig.enter()
+    await ann.act("remind", seconds=1000)
+    fill_disk(rig)
+    answers = [ann.act("write", text="x" * 50_000)]
+    await until(lambda: rig.rooms.stalled)
+    stopped_at, since = rig.host(ann).now, rig.rooms.time()
+    answers += [ann.act("add"), ann.act("add")]
+    with pytest.raises(Refused, match="unavailable"):
+        await rig.rooms.open(Plan(game="tally"))
+    await until(lambda: rig.rooms.time() > since + 0.8)
+    assert not any(answer.done() for answer in answers)
+    assert caplog.text.count("database or disk is full. Rooms wait") == 1
+
+    fill_disk(rig, full=False)
+    assert await asyncio.gather(*answers) == [None, 1, 2]
+    assert rig.host(ann).machine.room.now < stopped_at + rig.rooms.time() - since - 0.7, "its clock stood still"
+    assert "play goes on" in caplog.text
+    await rig.crash()
+    await rig.start()
+    assert (rig.game(ann).total, len(rig.game(ann).notes)) == (2, 1)
+
+
+async def test_a_ticking_room_stops_ticking_and_sends_nothing(rig):
+    await rig.start(Ticking)
+    ann = await rig.enter()
+    fill_disk(rig)
+    await ann.act("write", text="x" * 50_000)
+    await until(lambda: rig.rooms.stalled)
+    state = rig.host(ann).machine.core.state
+    number, answer = state.number, ann.act("add")
+    await asyncio.wait([answer], timeout=0.2)
+    assert (state.number, answer.done()) == (number, False)
+    fill_disk(rig, full=False)
+    assert await answer == 1
+    await until(lambda: rig.host(ann).machine.core.state.number > number + 3)
+
+
+async def test_a_stop_during_an_outage_ends_and_keeps_what_was_acknowledged(rig, caplog, monkeypatch):
+    monkeypatch.setattr("rumpus.runtime.rooms._STOP_SECONDS", 0.1)
+    await rig.start()
+    ann = await rig.enter()
+    await ann.act("add")
+    fill_disk(rig)
+    answer = ann.act("write", text="x" * 50_000)
+    await rig.stop()
+    assert not answer.done()
+    assert "could not be saved" in caplog.text
+    await rig.start()
+    assert (rig.game(ann).total, rig.game(ann).notes) == (1, [])
+
+
+async def test_only_so_many_messages_wait(rig, monkeypatch):
+    monkeypatch.setattr("rumpus.runtime.rooms._MOST_WAITING", 2)
+    await rig.start()
+    ann = await rig.enter()
+    fill_disk(rig)
+    ann.act("write", text="x" * 50_000)
+    await until(lambda: rig.rooms.stalled)
+    answers = [ann.act("add"), ann.act("add")]
+    with pytest.raises(Refused, match="unavailable"):
+        await ann.act("add")
+    fill_disk(rig, full=False)
+    assert await asyncio.gather(*answers) == [1, 2]
