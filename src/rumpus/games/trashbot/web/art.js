@@ -33,7 +33,7 @@ const PARTS = {
   head: [
     ["No head", ghost("M72 34h56v50H72zM100 34V20") + line("M88 56v6M112 56v6", "#6f8a96", 4)],
     [
-      "Dented bucket",
+      "Old bucket",
       line("M68 70Q48 22 104 14", STEEL_DARK) +
         shape("M76 30l46-3 4 20-4 6 7 5 4 28H66z", RUST) +
         box(62, 80, 76, 8, 3, RUST_DARK) +
@@ -42,7 +42,7 @@ const PARTS = {
         line("M106 50l10 10m0-10l-10 10M88 73l7-3 7 3 8-3"),
     ],
     [
-      "Portable telly",
+      "Happy telly",
       line("M100 32L82 12M100 32l22-22", STEEL) +
         disc(82, 12, 4, RED) +
         disc(122, 10, 4, RED) +
@@ -82,7 +82,7 @@ const PARTS = {
         shape("M96 133l30-12 5 12-30 12z", TAPE),
     ],
     [
-      "Washing machine",
+      "Spin dryer",
       box(60, 89, 80, 85, 9, STEEL) +
         line("M60 108h80M104 99h26") +
         disc(73, 99, 3.5, RED) +
@@ -99,7 +99,7 @@ const PARTS = {
         line("M88 164h24"),
     ],
     [
-      "Star reactor",
+      "Star core",
       shape("M66 96l-22 94q56-16 112 0l-22-94z", "#d8344f") +
         shape("M54 89h92l-6 48-16 20v17H76v-17l-16-20z", GOLD) +
         box(73, 158, 54, 16, 4, GOLD_DARK) +
@@ -110,7 +110,7 @@ const PARTS = {
   arms: [
     ["No arms", pair(ghost("M58 102L36 130v36"))],
     [
-      "Fork and plunger",
+      "Utensils",
       pipe("M64 108L38 126l-4 30", RUST, 5) +
         pipe("M24 178v-12q0-10 10-10t10 10v12M34 156v22", TAPE, 2) +
         pipe("M136 108l24 16 6 34", RUST, 5) +
@@ -119,7 +119,7 @@ const PARTS = {
         disc(160, 124, 6, RUST_DARK),
     ],
     [
-      "Hose grabbers",
+      "Hose claws",
       pair(
         pipe("M62 108q-30 0-30 44", STEEL_DARK, 11) +
           line("M47 105l5 12M34 116l10 7M27 134l13 3") +
@@ -138,7 +138,7 @@ const PARTS = {
       ),
     ],
     [
-      "Thunder cannons",
+      "Zappers",
       pair(
         pipe("M52 106L30 128", GOLD_DARK, 13) +
           shape("M38 96L26 76l24 12z", FLAME) +
@@ -153,14 +153,14 @@ const PARTS = {
   legs: [
     ["No legs", pair(ghost("M84 178v66H68"))],
     [
-      "Peg and boot",
+      "Peg leg",
       pipe("M84 172l-3 34 2 40", RUST_DARK, 6) +
         pipe("M116 172v10l9 6-18 8 18 8-18 8 9 6v6", STEEL_DARK, 2) +
         shape("M106 222h20v13q20 2 20 15h-40z", RUST) +
         box(73, 200, 17, 11, 2, TAPE),
     ],
     [
-      "Digger tracks",
+      "Tank tracks",
       pair(box(78, 170, 14, 34, 2, STEEL_DARK)) +
         shape("M70 198h60l12 20H58z", STEEL) +
         box(46, 214, 108, 36, 18, STEEL_DARK) +
@@ -168,7 +168,7 @@ const PARTS = {
         disc(100, 232, 10, RED),
     ],
     [
-      "Roller blades",
+      "Skates",
       pair(
         pipe("M86 172l-8 28 2 20", VIOLET_DARK, 12) +
           disc(78, 198, 9, VIOLET) +
@@ -177,7 +177,7 @@ const PARTS = {
       ),
     ],
     [
-      "Rocket boots",
+      "Jet boots",
       pair(
         shape("M66 228q-2 18 13 30 15-12 13-30z", FLAME) +
           line("M79 234v9", "#fff3b0", 6) +
