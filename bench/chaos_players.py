@@ -7,7 +7,7 @@ from collections.abc import Awaitable, Callable
 from random import Random
 from typing import Any
 
-import socketio  # type: ignore[import-untyped]
+import socketio
 from msgspec import Struct, json
 
 from rumpus import Bundle, Move, Player, Sight
@@ -81,7 +81,7 @@ class Person:
         self._bot, self._view = self._table.bundle.bot(), {}
         cut = self._cut
         self._client.on("*", self._hear, _NAMESPACE)
-        self._client.on("disconnect", lambda *_: cut.done() or cut.set_result(None), _NAMESPACE)
+        self._client.on("disconnect", lambda *_: None if cut.done() else cut.set_result(None), _NAMESPACE)
         try:
             await self._client.connect(
                 await self._url(),

@@ -89,7 +89,7 @@ async def commit(folder: Path, count: int, seconds: float) -> None:
         hosts = cycle([host async for host in deal_many(rooms, count)])
         for together in (1, 20):
             flushing = playing = 0.0
-            waits, sizes = [], []
+            waits, sizes = list[float](), list[float]()
             begun, loop_cpu, all_cpu = time.perf_counter(), time.thread_time(), time.process_time()
             while (now := time.perf_counter()) < begun + seconds:
                 before = time.thread_time()
