@@ -3,6 +3,7 @@ from random import Random
 
 import pytest
 
+from tests.native import Native
 from tests.protocols.cards.player import CardPlayer, play_to_the_end, seat_all, start
 from tests.serving import until
 
@@ -111,3 +112,18 @@ async def test_a_pid_works_after_a_restart_and_is_never_written_down(node, launc
     logs = await asyncio.gather(*(play_to_the_end(player, Random(0)) for player in after))
     assert logs[0][0] == "CREATE:A"
     assert sum(line.startswith("DECLARE") for line in logs[0]) == 9
+
+
+async def test_the_log_misses_nothing_that_is_played_between_a_restart_and_the_return(node, launch):
+    server = await launch("literature")
+    native = await Native.enter(node, server, "create", game="literature", name="Nat")
+    bo = await CardPlayer.connect(node, server)
+    await bo.join(f"literature:{native.room}", "Bo", 2)
+    await native.ok("start")
+    await server.kill()
+
+    server = await launch("literature")
+    native = await Native.enter(node, server, "resume", token=native.seat["token"])
+    right = await native.act("declare", declaration=[["8C", "8D", "8S", "8H", "JOKER", "JOKER"], [], []])
+    resumed = await (await CardPlayer.connect(node, server, query={"pid": bo.pid})).update("CONNECT")
+    assert resumed["game"]["logs"][-2:] == ["START", f"DECLARE:Nat:Jokers:{'CORRECT' if right else 'INCORRECT'}"]

@@ -28,7 +28,7 @@ class Listener:
         await (self.who.ask("time") if isinstance(self.who, Native) else self.who.probe(self.who.code))
         received = self.who.client.received
         fresh, self.read = received[self.read :], len(received)
-        return json.dumps(fresh)
+        return json.dumps([fresh, self.who.seat if isinstance(self.who, Native) else None])
 
     async def play(self, action, args):
         self.known |= set(CARD.findall(json.dumps(args)))
@@ -43,8 +43,8 @@ class Listener:
         await old.client.drop()
         if isinstance(old, Native):
             self.who = await Native.connect(node, server)
-            seq = {"seq": old.view["seq"] - random.randrange(9)} if old.view and random.random() < 0.5 else {}
-            await self.who.ok("resume", token=self.secret, **{key: max(value, 0) for key, value in seq.items()})
+            seq = max(old.view["seq"] - random.randrange(9), 0) if old.view and random.random() < 0.5 else None
+            self.who.seat = await self.who.ok("resume", token=self.secret, seq=seq)
         else:
             self.who = await CardPlayer.connect(node, server, query={"pid": self.secret})
             self.who.code, self.who.pid = old.code, old.pid

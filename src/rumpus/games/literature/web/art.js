@@ -15,7 +15,7 @@ const PIPS = {
 const HATS = {
   K: "M25 44 22 29 30 36 37 25 44 36 52 29 49 44Z",
   Q: "M26 44 23 33Q30 40 31 31 35 37 37 28 39 37 43 31 44 40 51 33L48 44Z",
-  J: "M24 44Q24 34 37 35 42 27 52 27 49 34 45 37 50 39 50 44Z",
+  J: "M26 44V36L31.5 39 37 32 42.5 39 48 36V44Z",
 };
 
 /** @param {string} suit @param {number} x @param {number} y @param {number} size */

@@ -84,7 +84,7 @@ export class Controls {
     const out = this.#room.me && !this.#hand.length;
     return [
       h("h2", {}, h("span", { class: "clip" }, mention(this.#room, turn), " is playing"), this.clock),
-      h("p", { class: "muted" }, out ? "You are out of cards. Your team plays on." : "Remember the asks: each one shows what a player has and lacks."),
+      h("p", { class: "muted" }, out ? "You are out of cards. Your team plays on." : "Every ask tells you something. Remember it."),
     ];
   }
 
@@ -127,7 +127,7 @@ export class Controls {
   /** @param {string} verb @param {number} seat @param {() => unknown} onclick @param {boolean} [disabled] */
   #seatButton(verb, seat, onclick, disabled = false) {
     const attributes = { "data-key": `seat ${seat}`, class: "lit-to", style: tint(seat), disabled: disabled || !this.#canPlay, onclick };
-    return h("button", attributes, h("span", { class: "clip" }, `${verb} `, h("bdi", {}, nameAt(this.#room, seat))));
+    return h("button", attributes, h("span", {}, `${verb} `), h("bdi", { class: "clip" }, nameAt(this.#room, seat)));
   }
 
   /** @param {{set: string, cards: string[]}} group */

@@ -46,7 +46,7 @@ function seatAt(room, seat, play, onclick) {
   const { x, y } = place(room, seat);
   const [player, name, count] = [playerAt(room, seat), nameAt(room, seat), room.public.counts[seat]];
   const backs = Math.min(count, BACKS_SHOWN);
-  const note = seat === room.me?.seat ? "you" : !player?.connected ? "away" : player.is_bot && !name.startsWith("Bot") && "bot";
+  const note = player?.connected ? player.is_bot && !name.startsWith("Bot") && "bot" : "away";
   const rival = room.me && room.me.seat % 2 !== seat % 2;
   const said = room.playing && play && speech(play, seat);
   return h(
@@ -62,7 +62,7 @@ function seatAt(room, seat, play, onclick) {
     Array.from({ length: backs }, (_, n) => h("i", { style: { rotate: `${(n - (backs - 1) / 2) * 15}deg` } })),
     h("span", { class: "lit-avatar", "aria-hidden": true }, initials(name)),
     room.playing && h("span", { class: "lit-count" }, count, h("span", { class: "sr-only" }, " cards")),
-    h("span", { class: "lit-plate" }, h("bdi", { class: "clip" }, name), note && h("small", {}, note)),
+    h("span", { class: "lit-plate" }, h("bdi", { class: "clip" }, seat === room.me?.seat ? "You" : name), note && h("small", {}, note)),
     said && h("span", { class: "lit-speech", "data-tone": said.tone, "aria-hidden": true }, said.text),
   );
 }
