@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import inspect
 from collections.abc import Callable, Mapping
-from functools import cache
+from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, get_type_hints
 
 import msgspec
@@ -68,6 +68,8 @@ class Definition:
         self.period = 1 / game.tick_rate if game.tick_rate else 0
         self.durability = game.durability or ("lagged" if game.tick_rate else "strict")
         self.decode_game: Callable[[bytes], Game] = msgpack.Decoder(game).decode
+        self.lobby: Callable[[bytes], Lobby] = lru_cache(64)(self._lobby)
+        """The game's lobby with these options applied."""
         self._callbacks: dict[str, Callable[[bytes], Struct]] = {}
 
     def callback(self, name: str) -> Callable[[bytes], Struct]:
@@ -88,7 +90,7 @@ class Definition:
 
     def read_options(self, chosen: Mapping[str, object]) -> bytes:
         """Checks a creator's choices, and gives every option's value as JSON."""
-        known = [] if self.options is None else [field.encode_name for field in structs.fields(self.options)]
+        known = () if self.options is None else self.options.__struct_encode_fields__
         if unknown := [name for name in chosen if name not in known]:
             raise Refused("bad_options", f"There is no option {unknown[0]!r}. Options: {', '.join(known) or 'none'}.")
         if self.options is None:
@@ -104,7 +106,7 @@ class Definition:
         build: Callable[..., Game] = self.game
         return build() if self.options is None else build(options=json.decode(options, type=self.options))
 
-    def lobby(self, options: bytes) -> Lobby:
+    def _lobby(self, options: bytes) -> Lobby:
         if self.options is None:
             return self.game.lobby
         chosen = structs.asdict(json.decode(options, type=self.options))

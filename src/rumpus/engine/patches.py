@@ -12,6 +12,8 @@ Values are compared as encoded bytes, because Python holds that [1] == [True].
 """
 
 from functools import cache
+from itertools import compress, count
+from operator import ne
 from typing import Any, Final
 
 from msgspec import Raw, Struct, inspect, json
@@ -27,6 +29,10 @@ _NESTED = b"{["
 _OBJECT = _NESTED[0]
 _SMALL = 64
 """A changed value of at most this many bytes is sent whole: looking inside would cost more than it saves."""
+_BUSY = 1024
+"""So is a list or an object up to this size whose parts are small and have mostly changed."""
+_TRUSTED = 7
+"""How many more changes of such a value are sent whole before its parts are compared again."""
 
 UNCHANGED: Final = object()
 
@@ -34,29 +40,35 @@ UNCHANGED: Final = object()
 class Tracker:
     """Follows one value."""
 
-    __slots__ = ("_inner", "_parts", "encoded")
+    __slots__ = ("_busy", "_inner", "_parts", "encoded")
 
     def __init__(self, encoded: bytes = b"null") -> None:
         self.encoded = encoded
+        self._busy = 0
         self._parts: Any = None
         self._inner: dict[Any, Tracker] | None = None
 
     def update(self, value: object) -> object:
         """The patch since the last update, or UNCHANGED."""
         encoded = _encode(value)
-        return UNCHANGED if encoded == self.encoded else self._change(encoded)
+        return UNCHANGED if encoded == self.encoded else self.change(encoded)
 
-    def _change(self, new: bytes) -> object:
+    def change(self, new: bytes) -> object:
+        """The patch to an encoded value that differs from the last."""
         old, old_parts, kind = self.encoded, self._parts, new[0]
         self.encoded = new
-        if len(new) <= _SMALL or kind != old[0] or kind not in _NESTED:
-            self._parts = self._inner = None
-            return (Raw(new),) if kind in _NESTED else Raw(new)
-        if kind == _OBJECT:
-            self._parts = _split_object(new)
-            return self._change_object(old_parts or _split_object(old), self._parts)
-        self._parts = _split_list(new)
-        return self._change_list(old_parts or _split_list(old), self._parts)
+        if self._busy and len(new) <= _BUSY:
+            self._busy -= 1
+        elif len(new) > _SMALL and kind == old[0] and kind in _NESTED:
+            split = _split_object if kind == _OBJECT else _split_list
+            before: Any = old_parts or split(old)
+            after = self._parts = split(new)
+            patch = (self._change_object if kind == _OBJECT else self._change_list)(before, after)
+            if type(patch) is not dict or len(new) > min(_BUSY, len(after) * _SMALL) or 4 * len(patch) < 3 * len(after):
+                return patch
+            self._busy = _TRUSTED
+        self._parts = self._inner = None
+        return (Raw(new),) if kind in _NESTED else Raw(new)
 
     def _change_object(self, old: dict[str, Raw], new: dict[str, Raw]) -> object:
         before = old.get
@@ -77,11 +89,11 @@ class Tracker:
                 self._inner = None
                 return (0, gone, (), kept, 0, new[kept:])
         if len(old) == len(new):
-            return {i: self._change_part(i, was, new[i]) for i, was in enumerate(old) if was != new[i]}
+            return {i: self._change_part(i, old[i], new[i]) for i in compress(count(), map(ne, old, new))}
         self._inner = None
         shared = min(len(old), len(new))
-        head = next((i for i in range(shared) if old[i] != new[i]), shared)
-        tail = next((i for i in range(shared - head) if old[-1 - i] != new[-1 - i]), shared - head)
+        head = next(compress(count(), map(ne, old, new)), shared)
+        tail = next(compress(range(shared - head), map(ne, reversed(old), reversed(new))), shared - head)
         return (head, len(old) - head - tail, new[head : len(new) - tail])
 
     def _change_part(self, key: object, old: Raw | None, part: Raw) -> object:
@@ -93,7 +105,7 @@ class Tracker:
         if self._inner is None:
             self._inner = {}
         inner = self._inner.get(key) or self._inner.setdefault(key, Tracker(bytes(old)))
-        return inner._change(new)
+        return inner.change(new)
 
 
 class ViewTracker:
@@ -123,8 +135,8 @@ class ViewTracker:
             value = getattr(view, name)
             if immutable and self._is_as_before(name, value):
                 continue
-            if (change := tracker.update(value)) is not UNCHANGED:
-                patch[key] = change
+            if (encoded := _encode(value)) != tracker.encoded:
+                patch[key] = tracker.change(encoded)
         return patch or UNCHANGED
 
     def _is_as_before(self, name: str, value: object) -> bool:
@@ -201,6 +213,6 @@ def apply_patch(value: Any, patch: Any) -> Any:
         return patch
     if len(patch) == 1:
         return patch[0]
-    for start, count, items in zip(patch[::3], patch[1::3], patch[2::3], strict=True):
-        value[start : start + count] = items
+    for start, removed, items in zip(patch[::3], patch[1::3], patch[2::3], strict=True):
+        value[start : start + removed] = items
     return value

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import gc
 import signal
 import sys
 import time
@@ -14,6 +15,7 @@ T = TypeVar("T")
 _MOST_FILES = 1 << 20
 _MACOS_FILES = 10_240
 _PATIENCE_SECONDS = 2
+_YOUNG_OBJECTS = 5_000
 
 if sys.platform == "win32":
 
@@ -40,6 +42,13 @@ else:
                 if soft != resource.RLIM_INFINITY and wanted > soft:
                     resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
                 return
+
+
+def calm_collector() -> None:
+    """Call it once started. A full collection would otherwise walk every module too, and stall play for as long."""
+    gc.collect(1)
+    gc.freeze()
+    gc.set_threshold(_YOUNG_OBJECTS)
 
 
 @contextlib.contextmanager

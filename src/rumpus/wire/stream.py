@@ -2,6 +2,7 @@
 
 import asyncio
 from time import monotonic
+from typing import Any
 
 from rumpus.wire.hub import Hub
 
@@ -13,7 +14,8 @@ class Stream:
 
     def __init__(self, hub: Hub, transport: asyncio.Transport) -> None:
         self._hub = hub
-        self._queue: list[bytes] = []
+        self._queue: Any = None
+        """None, one frame or a list of several: most turns write one to a socket."""
         self.transport = transport
         self.ended = False
         self.hung_up = False
@@ -23,20 +25,23 @@ class Stream:
 
     def write(self, data: bytes) -> None:
         queue = self._queue
-        if not queue:
+        if queue is None:
+            self._queue = data
             hub = self._hub
             hub.dirty.append(self)
             if not hub.flush_coming:
                 hub.wake()
-        queue.append(data)
+        elif type(queue) is list:
+            queue.append(data)
+        else:
+            self._queue = [queue, data]
 
     def flush(self) -> None:
-        data = b"".join(self._queue)
-        self._queue.clear()
+        queue, self._queue = self._queue, None
         transport = self.transport
         if transport.is_closing():
             return
-        transport.write(data)
+        transport.write(b"".join(queue) if type(queue) is list else queue)
         if self.ended and not transport.is_closing():
             self._hang_up()
 

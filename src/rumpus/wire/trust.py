@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 from types import MappingProxyType
+from typing import Any
 from urllib.parse import parse_qsl
 
 from starlette.requests import cookie_parser
@@ -34,8 +35,14 @@ class Headers(Mapping[str, str]):
             return ""
         return ("; " if name == "cookie" else ", ").join([part.partition("\r\n")[0] for part in parts[1:]])
 
+    def get(self, name: str, default: Any = None) -> Any:
+        return self.text(name) if name in self else default
+
+    def __contains__(self, name: object) -> bool:
+        return f"\r\n{name}: " in self._block
+
     def __getitem__(self, name: str) -> str:
-        if f"\r\n{name}: " not in self._block:
+        if name not in self:
             raise KeyError(name)
         return self.text(name)
 

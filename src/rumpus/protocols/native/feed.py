@@ -60,16 +60,18 @@ class Feed(Render):
             if (change := self._summary.update(summarise(host.hosted.name, core))) is not UNCHANGED:
                 patch["room"] = change
         own: dict[Link, object] = {}
+        game, room = core.game, core.room
         try:
-            if self._public is not None and (change := self._public.update(host.machine.view())) is not UNCHANGED:
+            if self._public is not None and (change := self._public.update(game.view(room))) is not UNCHANGED:
                 patch["public"] = change
-            if self._private is not None:
-                for player, tracker in self._private.items():
-                    link = host.links.by_player.get(player)
-                    if link is None or link is newcomer or player not in core.members:
+            if self._private:
+                private_view, links = game.private_view, host.links.by_player
+                for player in core.state.players:
+                    tracker, link = self._private.get(player.id), links.get(player.id)
+                    if tracker is None or link is None or link is newcomer:
                         continue
-                    if (change := tracker.update(host.machine.private_view(player))) is not UNCHANGED:
-                        own[link] = change
+                    if (encoded := _encode(private_view(room, player))) != tracker.encoded:
+                        own[link] = tracker.change(encoded)
         except Exception as error:
             self._view_failed(error)
         if patch or own:
@@ -105,7 +107,7 @@ class Feed(Render):
 
     def _send_patches(self, patch: dict[str, object], own: dict[Link, object], newcomer: Link | None) -> None:
         for_all = bool(patch)
-        patch["now"] = round(self.room.now, 3)
+        patch["now"] = int(self._host.machine.core.state.now * 1000) / 1000
         shared = _encode(("patch", patch))
         if own:
             bodies = {}

@@ -17,6 +17,7 @@ from rumpus.wire.payload import Fault, Violation, too_large
 from rumpus.wire.peer import NOBODY, accept
 from rumpus.wire.socketio import codec
 from rumpus.wire.socketio.codec import EVENT, HEADER, decode_event
+from rumpus.wire.stream import Stream
 
 
 class Namespace(Struct, frozen=True):
@@ -45,7 +46,7 @@ class _BinaryPacket(Struct):
 class Channel:
     """One client's connection to one namespace."""
 
-    __slots__ = ("_session", "handshake", "namespace", "open", "receiver")
+    __slots__ = ("_name", "_session", "handshake", "namespace", "open", "receiver", "stream")
 
     def __init__(self, session: "SocketSession", namespace: Namespace, handshake: Handshake) -> None:
         self._session = session
@@ -53,21 +54,23 @@ class Channel:
         self.handshake = handshake
         self.receiver = NOBODY
         self.open = False
+        self.stream: Stream | None = None
+        """The WebSocket's, while the channel is open on one. A broadcast then touches nothing else of the session."""
+        self._name = namespace.name
 
     def send(self, message: Message) -> None:
-        if not self.open:
-            return
-        socket = self._session.socket
-        namespace = self.namespace
-        if socket is None or message.attachments:
-            self._session.send_packet(codec.encode(message, namespace.address))
+        stream = self.stream
+        if stream is not None and not message.attachments:
+            ready = message.frames.get(self._name)
+            if ready is None:
+                ready = message.frames[self._name] = frame(codec.encode(message, self.namespace.address))
+            stream.write(ready)
+        elif self.open:
+            session = self._session
+            session.send_packet(codec.encode(message, self.namespace.address))
             for attachment in message.attachments:
-                self._session.send_packet(Blob(attachment))
-            return
-        ready = message.frames.get(namespace.name)
-        if ready is None:
-            ready = message.frames[namespace.name] = frame(codec.encode(message, namespace.address))
-        socket.stream.write(ready)
+                session.send_packet(Blob(attachment))
+            self.stream = None if session.socket is None else session.socket.stream
 
     def close(self) -> None:
         if self.open:
@@ -213,7 +216,7 @@ class SocketSession(Session):
     def leave(self, channel: Channel) -> None:
         del self._channels[channel.namespace.key]
         if channel.open:
-            channel.open = False
+            channel.open, channel.stream = False, None
             self.hub.loop.call_soon(channel.report_close)
         if self.deadline == NEVER and not any(other.open for other in self._channels.values()):
             self.deadline = monotonic() + self.hub.settings.connect_timeout
