@@ -60,8 +60,8 @@ class Tracker:
         if self._busy and len(new) <= _BUSY:
             self._busy -= 1
         elif len(new) > _SMALL and kind == old[0] and kind in _NESTED:
-            split = _split_object if kind == _OBJECT else _split_list
-            before: Any = old_parts or split(old)
+            split: Any = _split_object if kind == _OBJECT else _split_list
+            before = old_parts or split(old)
             after = self._parts = split(new)
             patch = (self._change_object if kind == _OBJECT else self._change_list)(before, after)
             if type(patch) is not dict or len(new) > min(_BUSY, len(after) * _SMALL) or 4 * len(patch) < 3 * len(after):

@@ -55,7 +55,9 @@ def run_server(
 ) -> None:
     start_logging(settings.log)
     process.raise_file_limit()
-    process.run(_until_stopped(running(bundles_of(games or settings.games), settings, app, login)))
+    bundles = bundles_of(games or settings.games)
+    process.calm_collector()
+    process.run(_until_stopped(running(bundles, settings, app, login)))
 
 
 def bundles_of(games: Iterable[AnyGame]) -> list[Bundle]:
