@@ -70,7 +70,10 @@ async def test_the_lifespan_runs_around_the_requests_and_can_make_rooms():
 
     @contextlib.asynccontextmanager
     async def lifespan(app):
-        yield {"hall": await current().create_room("relay", key="hall")}
+        hall = await current().create_room("relay", key="hall")
+        yield {"hall": hall}
+        with pytest.raises(Refused, match="unavailable"):
+            await current().close_room(hall.room)
         steps.append("ended")
 
     app = FastAPI(lifespan=lifespan)

@@ -39,6 +39,9 @@ async def ask_room(
     kind: type[Render] = Errands,
 ) -> Outcome:
     """Waits for the commit, and gives the method's result or raises its refusal."""
+    if rooms.stalled:
+        # A server that is stopping would never answer.
+        raise Refused("unavailable", "Rooms stand still: the server is stopping, or cannot write its journal.")
     asker = _Asker()
     rooms.send(read_code(code), asker, kind, method.__name__, argument, Request(method.__name__, call=1))
     outcome: Outcome = await asker.answered

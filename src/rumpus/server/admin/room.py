@@ -55,7 +55,9 @@ class Inspection(Render):
             number=state.number,
             flags=[name for name, is_set in flags.items() if is_set],
             players=player_rows(host),
-            timers=[TimerRow(name.lstrip(".").removesuffix("[]"), max(0.0, timer.due - host.now)) for name, timer in timers],
+            timers=[
+                TimerRow(name.lstrip(".").removesuffix("[]"), max(0.0, timer.due - host.now)) for name, timer in timers
+            ],
             state=_cut(_as_text(core.game), _LONGEST_STATE),
             keeps_inputs=definition.game.keep_replays and definition.durability != "seats",
         )

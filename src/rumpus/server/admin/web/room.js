@@ -53,7 +53,7 @@ export function room(code) {
     { className: "stack", hidden: true },
     h("div", {}, title, facts),
     h("div", { className: "split" }, card("Players", players), card("Timers", timers)),
-    h("div", { className: "split" }, card("Recent inputs", inputs), card("State, hidden parts included", state)),
+    h("div", { className: "split even" }, card("Recent inputs", inputs), card("State, hidden parts included", state)),
   );
 
   async function refresh() {
