@@ -4,7 +4,7 @@ import { fill, h, svg } from "/rumpus/dom.js";
 
 /** @param {HTMLElement} element @param {import("/rumpus.js").Room<Easel, string | null>} room */
 export function mount(element, room) {
-  const title = h("h2", { role: "status" });
+  const title = h("h2", { "aria-live": "polite" });
   const clock = h("span", { class: "badge", role: "timer" });
   const paper = svg("svg", {
     viewBox: "0 0 1000 1000",

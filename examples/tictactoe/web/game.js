@@ -22,7 +22,7 @@ export function mount(element, room) {
       : mine
         ? `Your turn: you are ${seatNames[turn]}`
         : `${next?.name} to play`;
-    fill(element, h("h2", { role: "status", class: "clip" }, status), h("div", { class: "board" }, squares));
+    fill(element, h("h2", { "aria-live": "polite", class: "clip" }, status), h("div", { class: "board" }, squares));
   }
   room.on("change", draw);
   draw();

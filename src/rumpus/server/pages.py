@@ -61,10 +61,7 @@ def page_routes(bundles: Sequence[Bundle], context: Context, settings: Settings)
             return _problem(404, refusal.message)
         except Unavailable:
             return _problem(503, "The database cannot be reached just now. Try again.")
-        rows = [
-            {"names": [placing.name for placing in it.placings], "order": it.order, "ended_at": it.ended_at}
-            for it in outcomes
-        ]
+        rows = [{"names": [placing.name for placing in it.placings], "details": it.details} for it in outcomes]
         return JSONResponse(rows, headers=_ANY_ORIGIN)
 
     lobby = Pages(WEB / "lobby")

@@ -651,7 +651,7 @@ export class Client extends Emitter {
     if (!rejoined.ok) {
       this.#setParty(null);
       this.#setTicket(null);
-      this._emit("error", new Refusal("party_lost", "Your party broke up while you were away."));
+      this._emit("error", new Refusal("party_lost", "Your party ended with the connection. Start a new one."));
     } else if (ticket && ticket === this.ticket) {
       const { ok, code, message } = await line.ask("queue", ticket);
       if (line !== this.#line) return;
@@ -734,7 +734,7 @@ export class Client extends Emitter {
     if (reason !== "suspended" && reason !== "replaced") delete this.#kept.seats[room.code];
     room._end(reason);
     this.#changed();
-    if (room._seq !== undefined) this._emit("ended", { room, reason });
+    this._emit("ended", { room, reason });
   }
 
   /** @param {string} event @param {{name?: string}} request */

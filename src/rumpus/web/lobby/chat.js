@@ -2,7 +2,7 @@
 
 import { h } from "./dom.js";
 import { client } from "./session.js";
-import { button, coloured, labelled } from "./widgets.js";
+import { button, coloured, icon, labelled } from "./widgets.js";
 
 /** @import {Room} from "/rumpus.js" */
 
@@ -18,7 +18,12 @@ export function chatPanel(signal, room) {
   const element = h(
     "aside",
     { class: "shell-chat", "aria-label": "Chat", onkeydown },
-    h("h2", {}, "Chat"),
+    h(
+      "header",
+      {},
+      h("h2", {}, "Chat"),
+      button(icon("close"), flip, { class: "small quiet", "aria-label": "Close the chat" }),
+    ),
     lines,
     h("form", { class: "row", onsubmit }, input, h("button", {}, "Send")),
   );

@@ -2,13 +2,15 @@
 
 import { Refusal } from "/rumpus.js";
 import { h } from "./dom.js";
-import { framed } from "./frame.js";
+import { framed, messageScreen } from "./frame.js";
 import { cover, gameNamed } from "./games.js";
 import { client, visitor } from "./session.js";
 import { button, field, form, nameField } from "./widgets.js";
 
 /** @import {Room} from "/rumpus.js" */
 
+/** @type {[string, string]} */
+const CLOSED = ["This room has closed", "There is always another game."];
 /** @type {Record<string, [string, string]>} */
 const ENDINGS = {
   kicked: ["You were removed", "The host took you out of the room."],
@@ -28,6 +30,8 @@ export async function doorScreen(signal, typed, name) {
       await client.resume({ room });
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
+      if (error.code === "no_such_room") return messageScreen(signal, ...CLOSED);
+      if (error.code === "seat_gone") return messageScreen(signal, ...ENDINGS.seat_gone);
     }
   }
   const password = field("Password", { name: "password", type: "password", autocomplete: "off" });
@@ -67,17 +71,7 @@ export async function doorScreen(signal, typed, name) {
 
 /** @param {AbortSignal} signal @param {Room} room @param {string} reason */
 export function endedScreen(signal, room, reason) {
-  const [title, text] = ENDINGS[reason] ?? ["This room has closed", "There is always another game."];
-  return framed(
-    signal,
-    "slim",
-    h(
-      "div",
-      { class: "panel stack" },
-      h("h1", {}, title),
-      h("p", { class: "muted" }, text),
-      reason === "replaced" && button("Play here instead", () => client.resume({ token: room.token })),
-      h("a", { class: "button primary", href: "#/", autofocus: true }, "All games"),
-    ),
-  );
+  const [title, text] = ENDINGS[reason] ?? CLOSED;
+  const back = reason === "replaced" && button("Play here instead", () => client.resume({ token: room.token }));
+  return messageScreen(signal, title, text, back);
 }

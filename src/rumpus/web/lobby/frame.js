@@ -11,9 +11,11 @@ export function framed(signal, width, ...children) {
   /** @param {string} href */
   const link = (href) => ({ href, class: "button quiet", "aria-current": location.hash.startsWith(href) && "page" });
   const me = h("a", { ...link("#/account"), class: "button quiet site-me" });
+  const logIn = h("a", { class: "button site-log-in", href: "#/account" }, "Log in");
   function draw() {
     const { name, user } = visitor;
     fill(me, avatar({ name, picture: user?.userpic_path }), h("bdi", { class: "clip" }, name));
+    logIn.hidden = user !== null || location.hash === "#/account";
     me.title = user ? "Your account" : "Change your name, or log in";
   }
   visitor.addEventListener("change", draw, { signal });
@@ -24,8 +26,19 @@ export function framed(signal, width, ...children) {
     h("a", { class: "site-brand", href: "#/" }, logo(38), "Rumpus"),
     h("a", link("#/leaderboards"), labelled("cup", "Leaderboards")),
     me,
+    logIn,
   );
   return h("div", {}, bar, h("main", { class: `site-page ${width}` }, children));
+}
+
+/** @param {AbortSignal} signal @param {string} title @param {string} text @param {Child} [remedy] */
+export function messageScreen(signal, title, text, remedy) {
+  const home = h("a", { class: "button primary", href: "#/", autofocus: true }, "All games");
+  return framed(
+    signal,
+    "slim",
+    h("div", { class: "panel stack" }, h("h1", {}, title), h("p", { class: "muted" }, text), remedy, home),
+  );
 }
 
 /** @param {number} size */

@@ -53,7 +53,11 @@ async function enterByCode(room) {
 function card(game) {
   const { sizes, min_players, seats } = game;
   const range = min_players === seats ? counted(seats, "player") : `${min_players}–${seats} players`;
-  const rules = { class: "small site-card-rules", "aria-label": `Rules of ${game.title}` };
+  const rules = { class: "small quiet site-card-rules", "aria-label": `Rules of ${game.title}` };
+  const heading = [
+    h("h2", {}, game.title),
+    h("span", { class: "site-note" }, sizes.length === 2 ? `${sizes.join(" or ")} players` : range),
+  ];
   return h(
     "article",
     { class: "panel site-card", "aria-label": game.title, "data-game": game.name },
@@ -64,13 +68,12 @@ function card(game) {
       h(
         "div",
         { class: "row" },
-        h("h2", {}, game.title),
-        h("span", { class: "badge" }, sizes.length === 2 ? `${sizes.join(" or ")} players` : range),
+        h("div", {}, heading),
+        game.files.includes("rules.html") && button([icon("rules"), "Rules"], () => showRules(game), rules),
       ),
       h("p", { class: "muted" }, game.description),
       hasPage(game) ? ways(game) : h("a", { class: "button", href: elsewhere(game) }, "Open"),
     ),
-    game.files.includes("rules.html") && button([icon("rules"), "Rules"], () => showRules(game), rules),
   );
 }
 

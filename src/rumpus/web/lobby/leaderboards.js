@@ -4,7 +4,7 @@ import { h } from "./dom.js";
 import { framed } from "./frame.js";
 import { gameNamed, games, hasPage } from "./games.js";
 import { api, visitor } from "./session.js";
-import { avatar } from "./widgets.js";
+import { avatar, sentence } from "./widgets.js";
 
 /** @typedef {{rank: number, name: string, id?: number, figures: (string | number)[]}} Standing */
 
@@ -76,14 +76,23 @@ async function ratings(game) {
 
 /** The table of a game that orders its results, as one played against the clock does. @param {string} game */
 async function records(game) {
-  /** @type {{names: string[], order: number, ended_at: number}[]} */
+  /** @type {{names: string[], details: Record<string, unknown>}[]} */
   const best = await api("GET", `/api/games/${encodeURIComponent(game)}/best`);
-  const standings = best.map(({ names, order }, index) => ({
+  const shown = Object.entries(best[0]?.details ?? {})
+    .filter(([, value]) => ["number", "boolean"].includes(typeof value))
+    .map(([key]) => key);
+  const standings = best.map(({ names, details }, index) => ({
     rank: index + 1,
     name: names.join(" & "),
-    figures: [order.toLocaleString("en", { maximumFractionDigits: 2 })],
+    figures: shown.map((key) => figure(details[key])),
   }));
-  return table(["Players", "Best result"], standings);
+  return table(["Best games", ...shown.map(sentence)], standings);
+}
+
+/** @param {unknown} value */
+function figure(value) {
+  if (typeof value === "number") return value.toLocaleString("en", { maximumFractionDigits: 1 });
+  return value === undefined ? "" : value ? "Yes" : "No";
 }
 
 /** @param {string[]} columns @param {Standing[]} standings */
@@ -94,7 +103,7 @@ function table(columns, standings) {
       { "aria-current": id !== undefined && id === visitor.user?.id },
       h("td", {}, rank),
       h("td", {}, h("div", { class: "row" }, avatar({ name }), h("bdi", { class: "clip" }, name))),
-      figures.map((figure) => h("td", {}, figure)),
+      figures.map((text) => h("td", {}, text)),
     ),
   );
   const head = h(

@@ -1,8 +1,10 @@
 /** Chooses the screen by the address, and keeps the address and the seat in step. */
 
+import { Refusal } from "/rumpus.js";
 import { accountScreen } from "./account.js";
 import { fill } from "./dom.js";
 import { doorScreen, endedScreen } from "./door.js";
+import { messageScreen } from "./frame.js";
 import { unloadStyle } from "./games.js";
 import { homeScreen } from "./home.js";
 import { leaderboardsScreen } from "./leaderboards.js";
@@ -11,6 +13,7 @@ import { partyScreen } from "./party.js";
 import { showQueue } from "./queue.js";
 import { roomScreen } from "./room.js";
 import { client } from "./session.js";
+import { button, closeDialogs } from "./widgets.js";
 
 /** @typedef {(signal: AbortSignal, argument: string, detail?: string) => Node | Promise<Node>} Screen */
 
@@ -27,16 +30,20 @@ async function show(screen, argument = "", detail = "") {
   showing.abort();
   const { signal } = (showing = new AbortController());
   document.title = "Rumpus";
-  const element = await screen(signal, argument, detail);
+  const element = await Promise.resolve(screen(signal, argument, detail)).catch((error) => {
+    if (!(error instanceof Refusal)) throw error;
+    return messageScreen(signal, "That did not load", error.message, button("Try again", follow));
+  });
   if (signal.aborted) return;
   if (!client.room) unloadStyle();
-  document.querySelectorAll("dialog").forEach((dialog) => dialog.close());
+  closeDialogs();
   fill(root, element);
   scrollTo(0, 0);
   root.dispatchEvent(new Event("shown"));
   /** @type {HTMLElement | null} */ (root.querySelector("[autofocus]"))?.focus();
 }
 
+/** @returns {Promise<void>} */
 function follow() {
   const [, name = "", argument = "", detail = ""] = location.hash.split("/").map(unescaped);
   const { room } = client;
@@ -56,14 +63,16 @@ function unescaped(part) {
 Object.assign(globalThis, { rumpus: client });
 
 showNotices(client);
+client.on("ended", ({ room, reason }) => {
+  if (reason !== "left" && reason !== "suspended") void show((signal) => endedScreen(signal, room, reason));
+});
+const untouched = showing;
 await client.restored;
 client.on("room", (room) => {
   history[location.hash.startsWith("#/room/") ? "replaceState" : "pushState"](null, "", `#/room/${room.code}`);
   void follow();
 });
-client.on("ended", ({ room, reason }) => {
-  if (reason !== "left" && reason !== "suspended") void show((signal) => endedScreen(signal, room, reason));
-});
 addEventListener("hashchange", follow);
-await follow();
+// If the seat was lost while the tab was away, the screen says so already.
+if (showing === untouched) await follow();
 showQueue();

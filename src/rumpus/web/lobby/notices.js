@@ -15,7 +15,14 @@ const banner = /** @type {HTMLElement} */ (document.getElementById("banner"));
 export function toast(text) {
   const line = h("p", {}, text);
   fill(toasts, [...toasts.children].filter((other) => other.textContent !== text).slice(-1), line);
+  raise(toasts);
   setTimeout(() => line.remove(), 4000);
+}
+
+/** Only a popover can show above an open dialog, and only one that was shown later. @param {HTMLElement} layer */
+function raise(layer) {
+  layer.togglePopover?.(false);
+  layer.togglePopover?.(true);
 }
 
 /** @param {Client} client */
@@ -29,6 +36,7 @@ export function showNotices(client) {
     tell(event.reason);
   });
   client.on("status", (status) => {
+    raise(banner);
     if (status === "offline") fill(banner, h("p", { class: "lost" }, "Connection lost. Reconnecting…"));
     else if (status === "online" && banner.firstChild) {
       const back = h("p", { class: "back" }, "Back online");

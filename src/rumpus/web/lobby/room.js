@@ -8,7 +8,7 @@ import { invitation } from "./invite.js";
 import { results } from "./results.js";
 import { seating } from "./seats.js";
 import { client } from "./session.js";
-import { button, confirmed, dialog, labelled } from "./widgets.js";
+import { button, closeDialogs, confirmed, dialog, labelled } from "./widgets.js";
 
 /**
  * @import {Room, RoomInfo} from "/rumpus.js"
@@ -44,6 +44,7 @@ export async function roomScreen(signal, room) {
   function mount() {
     const stage = h("div", { class: "shell-stage", "data-game": game.name, tabindex: -1 });
     fill(main, stage);
+    closeDialogs();
     if (!chat.element.contains(document.activeElement)) stage.focus();
     const { signal } = (mounted = new AbortController());
     signal.addEventListener("abort", () => room.off());

@@ -3,7 +3,7 @@
 import { h } from "./dom.js";
 import { loadPage } from "./games.js";
 import { client, visitor } from "./session.js";
-import { dialog, field, form } from "./widgets.js";
+import { dialog, field, form, sentence } from "./widgets.js";
 
 /** @import {Game} from "./games.js" */
 
@@ -88,9 +88,4 @@ function option(name, schema, value) {
   if (schema.type !== "string") return [];
   const input = h("input", { maxlength: schema.maxLength, value });
   return labelledBy(input, () => input.value);
-}
-
-/** @param {string} name */
-function sentence(name) {
-  return name.replaceAll("_", " ").replace(/^./, (first) => first.toUpperCase());
 }

@@ -135,6 +135,10 @@ export function dialog(title, ...children) {
   return element;
 }
 
+export function closeDialogs() {
+  for (const open of document.querySelectorAll("dialog")) open.close();
+}
+
 /** @param {string} title @param {string} text @param {string} verb @returns {Promise<boolean>} */
 export function confirmed(title, text, verb) {
   const choices = [
@@ -148,4 +152,9 @@ export function confirmed(title, text, verb) {
 /** @param {number} number @param {string} noun */
 export function counted(number, noun) {
   return `${number} ${noun}${number === 1 ? "" : "s"}`;
+}
+
+/** A Python name as a label. @param {string} name */
+export function sentence(name) {
+  return name.replaceAll("_", " ").replace(/^./, (first) => first.toUpperCase());
 }

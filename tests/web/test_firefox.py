@@ -1,0 +1,99 @@
+"""Playwright drives only its own build of Firefox, so this speaks WebDriver BiDi to the system's."""
+
+import asyncio
+import itertools
+import json
+import re
+
+import pytest
+from websockets.asyncio.client import connect
+
+from tests.programs import require
+from tests.web.tictactoe import GAME
+
+FREE_SQUARE = ".board button[aria-disabled=false]"
+
+
+class Firefox:
+    def __init__(self, socket):
+        self.errors = []
+        self._socket = socket
+        self._ids = itertools.count()
+        self._tab = None
+
+    async def call(self, method, **params):
+        await self._socket.send(json.dumps({"id": (asked := next(self._ids)), "method": method, "params": params}))
+        while (message := json.loads(await self._socket.recv())).get("id") != asked:
+            if message["params"]["level"] == "error":
+                self.errors.append(message["params"]["text"])
+        assert message["type"] == "success", message
+        return message["result"]
+
+    async def open(self, url):
+        self._tab = self._tab or (await self.call("browsingContext.create", type="tab"))["context"]
+        await self.call("browsingContext.navigate", context=self._tab, url=url, wait="complete")
+
+    async def evaluate(self, expression):
+        found = await self.call(
+            "script.evaluate", expression=expression, target={"context": self._tab}, awaitPromise=False
+        )
+        return found["result"].get("value")
+
+    async def until(self, expression):
+        async with asyncio.timeout(30):
+            while not (found := await self.evaluate(expression)):  # noqa: ASYNC110
+                await asyncio.sleep(0.05)
+        return found
+
+    async def click(self, selector):
+        box = f"document.querySelector({selector!r})?.getBoundingClientRect()"
+        box = json.loads(await self.until(f"JSON.stringify({box})"))
+        middle = {"x": round(box["x"] + box["width"] / 2), "y": round(box["y"] + box["height"] / 2)}
+        moves = [
+            {"type": "pointerMove", **middle},
+            {"type": "pointerDown", "button": 0},
+            {"type": "pointerUp", "button": 0},
+        ]
+        await self.call(
+            "input.performActions", context=self._tab, actions=[{"type": "pointer", "id": "mouse", "actions": moves}]
+        )
+
+
+@pytest.fixture
+async def firefox(serve, tmp_path):
+    (profile := tmp_path / "profile").mkdir()
+    # With no names to look up, it talks to the test's server and nobody else.
+    (profile / "user.js").write_text('user_pref("network.dns.disabled", true);')
+    command = [require("firefox", "firefox-esr"), "--headless", "--remote-debugging-port=0", "--profile", profile]
+    process = await asyncio.create_subprocess_exec(*command, "--window-size=1280,900", stderr=asyncio.subprocess.PIPE)
+    try:
+        address = re.search(
+            r"ws://\S+",
+            (await process.stderr.readuntil(b"BiDi listening on ") + await process.stderr.readline()).decode(),
+        )[0]
+        async with connect(f"{address}/session", proxy=None) as socket:
+            driver = Firefox(socket)
+            await driver.call("session.new", capabilities={})
+            await driver.call("session.subscribe", events=["log.entryAdded"])
+            yield driver
+    finally:
+        process.terminate()
+        await process.communicate()
+
+
+async def test_firefox_plays_a_bot_to_the_end_across_a_reload(serve, firefox):
+    await firefox.open((await serve(GAME)).url)
+    await firefox.click("article button.primary")
+    await firefox.click(FREE_SQUARE)
+    await firefox.until("document.querySelector('.board .O') !== null")
+
+    await firefox.open((await firefox.evaluate("location.href")).replace("/#", "/?again#"))
+    marks = "document.querySelectorAll('.board .X').length"
+    assert await firefox.until(marks) == 1
+    next_step = f"document.querySelector('.shell-results li, {FREE_SQUARE}')?.localName"
+    while await firefox.until(next_step) == "button":
+        made = await firefox.evaluate(marks)
+        await firefox.click(FREE_SQUARE)
+        await firefox.until(f"{marks} > {made}")
+    assert await firefox.evaluate("document.querySelectorAll('.shell-results li').length") == 2
+    assert not firefox.errors
