@@ -36,7 +36,7 @@ class Counting(Bot):
         return move("write", text=str(self.moves))
 
 
-@pytest.mark.parametrize("rolls", [1, 15, 16, 70])
+@pytest.mark.parametrize("rolls", [1, 7, 8, 70])
 async def test_every_acknowledged_action_is_there_once(rig, go_down, rolls):
     await rig.start()
     ann = await rig.enter()

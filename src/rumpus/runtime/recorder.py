@@ -1,6 +1,7 @@
 """Gathers what one room has to write down, and says how soon."""
 
 from enum import IntEnum
+from math import inf
 from zlib import crc32
 
 from msgspec import msgpack
@@ -11,9 +12,11 @@ from rumpus.runtime.listing import Presence
 from rumpus.store.journal import ASIDE, ASLEEP, ENDED, ERASED, LIVE, Entry, Header, Status, Stored
 
 _encode = msgpack.Encoder().encode
-_FEWEST_INPUTS = 16
-_BYTES_PER_INPUT = 64
-"""Snapshots add about this much to each input, so a large room has them less often."""
+_SPACING = {"strict": (8, 160), "lagged": (64, 16), "seats": (0, inf)}
+"""The fewest inputs between snapshots, and the most bytes that snapshots add to each input.
+
+A start replays what came after, and a process holds far more turn-based rooms than ticking ones.
+"""
 _NOTABLE = "notable"
 
 
@@ -117,8 +120,8 @@ class Recorder:
         if self.ending not in (ENDED, ERASED) and (self.ending != ASIDE or machine.saved):
             entry.snapshot = machine.snapshot()
             self._snapshot_at = state.number
-            if self._durability != "seats":
-                self._snapshot_due = state.number + max(_FEWEST_INPUTS, len(entry.snapshot) // _BYTES_PER_INPUT)
+            fewest, most_bytes = _SPACING[self._durability]
+            self._snapshot_due = state.number + max(fewest, int(len(entry.snapshot) / most_bytes))
         if machine.steps and (self._has_history or (entry.snapshot is None and self._durability != "seats")):
             entry.steps = _encode(machine.steps)
         return entry
