@@ -15,6 +15,7 @@ async def on_the_cube(solver, turn):
 
 async def hinted(explorer, turn):
     await room_until(explorer, f"({{public: v}}) => v.turn === {turn} && v.hint.value && v.hint.color")
+    await explorer.locator(".runes-field").wait_for()
     color, shape = await explorer.locator(".runes-clue b").all_text_contents()
     return f"{color} {shape.lower()}"
 
