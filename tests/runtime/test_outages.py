@@ -1,9 +1,12 @@
 import asyncio
+import resource
+import sys
 
 import pytest
 
 from rumpus import Refused, Room
 from rumpus.adapter import Plan
+from tests.native import Native
 from tests.runtime.rig import Tally
 from tests.serving import until
 
@@ -90,3 +93,23 @@ async def test_only_so_many_messages_wait(rig, monkeypatch):
         await ann.act("add")
     fill_disk(rig, full=False)
     assert await asyncio.gather(*answers) == [1, 2]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="It limits another process's files")
+async def test_a_real_server_whose_files_cannot_grow_shows_nothing_until_they_can(launch, node):
+    server = await launch("examples/tictactoe")
+    ann = await Native.enter(node, server, "create", game="tictactoe")
+    bob = await Native.enter(node, server, "join", room=ann.room)
+    limits = resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE)
+    resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, (2000, limits[1]))
+    placing = asyncio.create_task(ann.act("place", cell=4))
+    await until(lambda: "Rooms wait" in server.log.read_text())
+    await asyncio.wait([placing], timeout=0.5)
+    assert not placing.done()
+    assert bob.view["public"]["cells"][4] is None
+
+    resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, limits)
+    await placing
+    await server.kill()
+    bob = await Native.enter(node, await launch("examples/tictactoe"), "resume", token=bob.seat["token"])
+    assert bob.view["public"]["cells"][4] == 0
