@@ -184,4 +184,4 @@ def test_a_game_against_bots_alone_scores_nothing_and_closes_in_once_its_player_
     table = Table(Bomberman, ["Ann"], bot=Hunter, bots=3, check=False)
     table.start()
     table.act(table.players[0], "bomb")
-    assert {placing.points for placing in table.play_out(60)} == {0}
+    assert {placing.points for placing in table.play_out(70)} == {0}

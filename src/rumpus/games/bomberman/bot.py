@@ -17,7 +17,6 @@ Fire = tuple[float, float, int]
 """From and until how many ticks from now some tiles are deadly."""
 
 _HORIZON = 3.2 * TICKS
-_WALL_WARNING = 3 * TICKS
 _DETOUR = 7
 """The most steps that a bonus is worth."""
 _IDLE_BOMBING = 0.2
@@ -102,9 +101,9 @@ def _fires(view: View, board: Board, bombs: tuple[Bomb, ...]) -> list[Fire]:
             waiting.remove(bomb)
             fires.append((wait, wait + RAY_TICKS, board.bits(cells)))
     since, pace = view.tick - view.closes_at, worlds.CLOSING_PACE
-    if since > -_WALL_WARNING:
+    if since > -worlds.CLOSING_NOTICE:
         first = max(since // pace + 1, 0)
-        falls = worlds.inward(len(view.tiles))[first : (since + _WALL_WARNING) // pace + 1]
+        falls = worlds.inward(len(view.tiles))[first : (since + worlds.CLOSING_NOTICE) // pace + 1]
         fires += [(fall * pace - since, inf, board.bits(cells)) for fall, cells in enumerate(falls, first)]
     return fires
 
@@ -147,7 +146,7 @@ class Hunter(Bot):
         prizes = board.bits((bonus.x, bonus.y) for bonus in view.bonuses) & outlook.calm
         if way := board.nearest(outlook.choices, prizes, outlook.calm, _DETOUR):
             return way
-        if view.tick > view.closes_at - _WALL_WARNING:
+        if view.tick > view.closes_at - worlds.CLOSING_NOTICE:
             rivals = board.bits(cell for cells in worlds.inward(len(view.tiles))[-4:] for cell in cells)
         diggable = board.floor | board.crates
         if rivals & here:

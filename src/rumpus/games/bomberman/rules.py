@@ -243,7 +243,7 @@ class Bomberman(Game):
             self.ends_at = self.ends_at or self.tick + LAST_STAND_TICKS
         elif self.people and not any(player in self.people for player in left):
             # Nobody wants to watch bots for three minutes.
-            self.closes_at = min(self.closes_at, self.tick + 1)
+            self.closes_at = min(self.closes_at, self.tick + worlds.CLOSING_NOTICE)
 
     # The end
 

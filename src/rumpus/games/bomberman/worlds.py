@@ -5,12 +5,14 @@ from functools import cache
 from random import Random
 from typing import Final, Literal
 
-from rumpus.games.bomberman.pieces import CRATE, FLOOR, WALL, Cell, Tiles
+from rumpus.games.bomberman.pieces import CRATE, FLOOR, TICKS, WALL, Cell, Tiles
 
 WorldName = Literal["classic", "spiral", "courtyard"]
 
 CLOSING_PACE: Final = 8
 """Ticks between one fall of the closing walls and the next."""
+CLOSING_NOTICE: Final = 3 * TICKS
+"""Ticks that it takes to get out of their way."""
 _CRATES = 0.32
 _CLEARING = 3
 """Nothing stands within this many steps of a corner but walls, so that one's first bomb can be survived."""

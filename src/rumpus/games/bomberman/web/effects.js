@@ -60,7 +60,7 @@ export class Effects {
     for (const { x, y, text, colour, at } of this.#words) {
       const age = Math.max(0, now - at) / WORD_SECONDS;
       pen.globalAlpha = Math.min(1, 3 * (1 - age));
-      write(text, Math.max(x, 1), y < 2 ? y + 1 + age / 2 : y - 1.1 - age / 2, colour);
+      write(text, x, y < 2 ? y + 1 + age / 2 : y - 1.1 - age / 2, colour);
     }
     pen.globalAlpha = 1;
   }

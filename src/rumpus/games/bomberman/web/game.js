@@ -3,6 +3,7 @@
 import { fill, h } from "/rumpus/dom.js";
 import { listenToKeys, stick, trigger } from "./controls.js";
 import { Effects } from "./effects.js";
+import { speaker } from "./icons.js";
 import { banner, clock, minimap, powers, roster } from "./panels.js";
 import { positionOf, reloaded, TICKS } from "./pieces.js";
 import { Pilot } from "./pilot.js";
@@ -78,7 +79,7 @@ export function mount(element, room, signal) {
 
 /** @param {Sounds} sounds */
 function muteButton(sounds) {
-  const button = h("button", { class: "bm-sound quiet small", "aria-label": "Sound", "aria-pressed": !sounds.muted }, "♪");
+  const button = h("button", { class: "bm-sound quiet small", "aria-label": "Sound", "aria-pressed": !sounds.muted }, speaker());
   button.onclick = () => {
     sounds.muted = !sounds.muted;
     button.ariaPressed = String(!sounds.muted);

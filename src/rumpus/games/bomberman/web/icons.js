@@ -45,3 +45,9 @@ export const BONUSES = {
 export function icon(kind) {
   return svg("svg", { viewBox: "0 0 24 24", "aria-hidden": true }, svg("path", { d: BONUSES[kind].path, "fill-rule": "evenodd" }));
 }
+
+export function speaker() {
+  const waves = svg("path", { class: "on", d: "M16 8a5 5 0 0 1 0 8m3-11a9 9 0 0 1 0 14" });
+  const cross = svg("path", { class: "off", d: "m16 9 6 6m0-6-6 6" });
+  return svg("svg", { viewBox: "0 0 24 24", "aria-hidden": true }, svg("path", { d: "M2 9h4l6-5v16l-6-5H2z" }), waves, cross);
+}

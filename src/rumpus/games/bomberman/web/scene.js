@@ -12,6 +12,9 @@ import { clamp, CRATE, FLOOR, TICKS, WALL, walledAt } from "./pieces.js";
  */
 
 const MARGIN = 0.6;
+const FRONT = { x: 0, y: 1 };
+/** A bomber whose pace has died down to this turns to face the player. */
+const RESTED = 1e-6;
 const WARNING = 2.5 * TICKS;
 /** @type {[string, number][]} */
 const FLAME = [["#ff5a2e55", 1.14], ["#f4502a", 0.9], ["#ffab2e", 0.66], ["#fff6c9", 0.36]];
@@ -141,12 +144,12 @@ export class Scene {
 
   /** @param {Moment} moment @param {Bomber} bomber @param {Point} place */
   #bomber({ tick, now }, bomber, place) {
-    const gait = this.#gaits.get(bomber.id) ?? { place, facing: { x: 0, y: 1 }, walked: 0, pace: 0 };
+    const gait = this.#gaits.get(bomber.id) ?? { place, facing: FRONT, walked: 0, pace: 0 };
     const [dx, dy] = [place.x - gait.place.x, place.y - gait.place.y];
     const moved = Math.hypot(dx, dy);
     // A correction is slower than a step, and must not turn it round.
     const walking = moved > 0.017;
-    const facing = walking ? { x: dx / moved, y: dy / moved } : gait.facing;
+    const facing = walking ? { x: dx / moved, y: dy / moved } : gait.pace > RESTED ? gait.facing : FRONT;
     const [walked, pace] = [gait.walked + moved, walking ? 1 : gait.pace * 0.7];
     this.#gaits.set(bomber.id, { place, facing, walked, pace });
     this.#at(place.x, place.y, () => {
@@ -163,8 +166,11 @@ export class Scene {
     Object.assign(pen, { strokeStyle: "#14121fdd", lineWidth: size / 3.5, fillStyle: colour });
     const letters = [...text];
     const shown = letters.length > 20 ? `${letters.slice(0, 19).join("")}…` : text;
-    pen.strokeText(shown, x * tile, y * tile);
-    pen.fillText(shown, x * tile, y * tile);
+    const [half, left] = [pen.measureText(shown).width / 2, -pen.getTransform().e];
+    const seen = x * tile > left && x * tile < left + pen.canvas.width;
+    const middle = seen ? clamp(x * tile, left + half, left + pen.canvas.width - half) : x * tile;
+    pen.strokeText(shown, middle, y * tile);
+    pen.fillText(shown, middle, y * tile);
   }
 
   /** @param {number} x @param {number} y @param {() => void} paint */
