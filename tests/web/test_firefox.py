@@ -46,8 +46,9 @@ class Firefox:
         return found
 
     async def click(self, selector):
-        box = f"document.querySelector({selector!r})?.getBoundingClientRect()"
-        box = json.loads(await self.until(f"JSON.stringify({box})"))
+        found = f"document.querySelector({selector!r})"
+        box = f"{found}?.scrollIntoView({{block: 'nearest'}}), JSON.stringify({found}?.getBoundingClientRect())"
+        box = json.loads(await self.until(box))
         middle = {"x": round(box["x"] + box["width"] / 2), "y": round(box["y"] + box["height"] / 2)}
         moves = [
             {"type": "pointerMove", **middle},
@@ -65,7 +66,7 @@ async def firefox(serve, tmp_path):
     # With no names to look up, it talks to the test's server and nobody else.
     (profile / "user.js").write_text('user_pref("network.dns.disabled", true);')
     command = [require("firefox", "firefox-esr"), "--headless", "--remote-debugging-port=0", "--profile", profile]
-    process = await asyncio.create_subprocess_exec(*command, "--window-size=1280,900", stderr=asyncio.subprocess.PIPE)
+    process = await asyncio.create_subprocess_exec(*command, stderr=asyncio.subprocess.PIPE)
     try:
         address = re.search(
             r"ws://\S+",
@@ -96,4 +97,14 @@ async def test_firefox_plays_a_bot_to_the_end_across_a_reload(serve, firefox):
         await firefox.click(FREE_SQUARE)
         await firefox.until(f"{marks} > {made}")
     assert await firefox.evaluate("document.querySelectorAll('.shell-results li').length") == 2
+    assert not firefox.errors
+
+
+async def test_firefox_starts_each_bundled_game_without_an_error(serve, firefox):
+    games = ("bomberman", "literature", "runes", "trashbot")
+    server = await serve(*games)
+    for game in games:
+        await firefox.open(f"{server.url}/?{game}")
+        await firefox.click(f"article[data-game={game}] button.primary")
+        await firefox.until(f"document.querySelector('.shell-stage[data-game={game}] button') && rumpus.room.now > 1")
     assert not firefox.errors

@@ -102,7 +102,7 @@ function table(columns, standings) {
       "tr",
       { "aria-current": id !== undefined && id === visitor.user?.id },
       h("td", {}, rank),
-      h("td", {}, h("div", { class: "row" }, avatar({ name }), h("bdi", { class: "clip" }, name))),
+      h("td", {}, h("div", { class: "row" }, avatar({ name }), h("bdi", {}, name))),
       figures.map((text) => h("td", {}, text)),
     ),
   );

@@ -62,6 +62,8 @@ function unescaped(part) {
 // For the browser's console, and for tests.
 Object.assign(globalThis, { rumpus: client });
 
+// Coming back from a game, the way to return to it is at the top.
+history.scrollRestoration = "manual";
 showNotices(client);
 client.on("ended", ({ room, reason }) => {
   if (reason !== "left" && reason !== "suspended") void show((signal) => endedScreen(signal, room, reason));

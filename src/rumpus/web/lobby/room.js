@@ -8,7 +8,7 @@ import { invitation } from "./invite.js";
 import { results } from "./results.js";
 import { seating } from "./seats.js";
 import { client } from "./session.js";
-import { button, closeDialogs, confirmed, dialog, labelled } from "./widgets.js";
+import { button, closeDialogs, confirmed, dialog, icon, labelled } from "./widgets.js";
 
 /**
  * @import {Room, RoomInfo} from "/rumpus.js"
@@ -20,7 +20,7 @@ export async function roomScreen(signal, room) {
   const game = /** @type {Game} */ (gameNamed(room.info.game));
   const chat = chatPanel(signal, room);
   const page = hasPage(game) ? await loadPage(game).catch(failedPage) : missingPage(game);
-  const audience = h("span", { class: "badge clip" });
+  const audience = h("span", { class: "badge shell-audience" });
   const seats = h("div", { class: "stack" });
   const lobby = h(
     "div",
@@ -58,7 +58,16 @@ export async function roomScreen(signal, room) {
     if (info === shown || room !== client.room) return;
     shown = info;
     audience.hidden = !info.spectators || (!room.me && info.host === room.id);
-    audience.textContent = room.me ? `${info.spectators} watching` : "You are watching";
+    fill(
+      audience,
+      icon("eye"),
+      h(
+        "span",
+        {},
+        room.me && info.spectators,
+        h("span", { class: "site-wide-only" }, room.me ? " watching" : "You are watching"),
+      ),
+    );
     outcome.hidden = !info.result;
     fill(outcome, info.result && results(room, info.result, page, leave));
     if (info.phase === "lobby") {

@@ -8,6 +8,7 @@ import { dialog, field, form, sentence } from "./widgets.js";
 /** @import {Game} from "./games.js" */
 
 const LIVELY_TABLE = 4;
+const OPTIONS_IN_SIGHT = 2;
 
 /** @param {Game} game */
 export async function playBots(game) {
@@ -38,7 +39,7 @@ export function askForRoom(game) {
       create,
       [
         h("p", { class: "muted" }, "You get a link and a QR code to pass to your friends."),
-        options.map(({ element }) => element),
+        folded(options.map(({ element }) => element)),
         field("Password (optional)", { name: "password", autocomplete: "off", autocapitalize: "none" }),
         check("List it, so that anyone can join", h("input", { type: "checkbox", name: "listed" })),
         game.spectators > 0 &&
@@ -49,9 +50,22 @@ export function askForRoom(game) {
   );
 }
 
-/** @param {string} label @param {HTMLInputElement} box */
-function check(label, box) {
-  return h("label", { class: "site-check" }, box, label);
+/** Keeps a long list of options out of the way of someone who wants the defaults. @param {HTMLElement[]} controls */
+function folded(controls) {
+  if (controls.length <= OPTIONS_IN_SIGHT) return controls;
+  const details = h(
+    "details",
+    { class: "site-options" },
+    h("summary", {}, "Game options"),
+    h("div", { class: "stack" }, controls),
+  );
+  details.addEventListener("invalid", () => (details.open = true), { capture: true });
+  return details;
+}
+
+/** @param {string} label @param {HTMLInputElement} box @param {import("./dom.js").Child} [note] */
+function check(label, box, note) {
+  return h("label", { class: "site-check" }, box, h("span", {}, label, " ", note));
 }
 
 /**
@@ -78,7 +92,7 @@ function option(name, schema, value) {
   }
   if (schema.type === "boolean") {
     const box = h("input", { type: "checkbox", checked: value });
-    return [{ name, element: check(label, box), read: () => box.checked }];
+    return [{ name, element: check(label, box, note), read: () => box.checked }];
   }
   if (schema.type === "integer" || schema.type === "number") {
     const step = schema.type === "integer" ? 1 : "any";
