@@ -17,7 +17,7 @@ from rumpus.server.api import Rumpus
 from rumpus.server.app import Server, running
 from rumpus.server.application import import_named
 from rumpus.server.configuring import read_settings
-from rumpus.server.loading import bundle_in, bundled_names, load
+from rumpus.server.loading import bundle_in, default_games, load
 from rumpus.server.logs import start_logging
 from rumpus.server.settings import Settings
 
@@ -61,8 +61,8 @@ def run_server(
 
 
 def bundles_of(games: Iterable[AnyGame]) -> list[Bundle]:
-    """With no games, all the bundled ones."""
-    return [_bundle(game) for game in list(games) or bundled_names()]
+    """With no games, the current folder's, or else all that are installed."""
+    return [_bundle(game) for game in list(games) or default_games()]
 
 
 def _bundle(game: AnyGame) -> Bundle:

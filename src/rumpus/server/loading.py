@@ -1,12 +1,16 @@
-"""Finds games by what the command line calls them: a bundled name, a file, or `module:Class`."""
+"""Finds games by what the command line calls them: an installed name, a file, or `module:Class`."""
 
 import importlib
+import importlib.util
 import pkgutil
 import sys
 from collections.abc import Iterable, Mapping
+from importlib.metadata import entry_points
 from pathlib import Path
 from types import ModuleType
 from typing import TypeVar
+
+from msgspec import structs
 
 from rumpus import games
 from rumpus.engine.bots import Bot
@@ -27,19 +31,60 @@ def bundled_names() -> list[str]:
     return [module.name for module in pkgutil.iter_modules(games.__path__) if module.ispkg]
 
 
+def installed() -> dict[str, str]:
+    """Each name's `module` or `module:Class`: the bundled games, and those that packages register."""
+    found = {name: f"{games.__name__}.{name}" for name in bundled_names()}
+    for point in entry_points(group="rumpus.games"):
+        name = point.name.lower()
+        if found.setdefault(name, point.value) != point.value:
+            raise SetupError(f"Both {found[name]} and {point.value} are installed as the game {name}: rename one")
+    return found
+
+
+def game_here() -> list[str]:
+    """The project that the current folder holds, if any."""
+    return ["game.py"] if Path("game.py").is_file() else []
+
+
+def default_games() -> list[str]:
+    return game_here() or list(installed())
+
+
 def load(target: str) -> Bundle:
-    if target.strip().lower() in bundled_names():
-        return bundle_in(importlib.import_module(f"{games.__name__}.{target.strip().lower()}"))
-    if (path := Path(target)).suffix == ".py" or path.is_dir():
-        return bundle_in(_import_file(path / "game.py" if path.is_dir() else path))
-    module, colon, name = target.partition(":")
-    if not colon:
-        raise SetupError(
-            f"There is no game {target!r}: give a file, module:Class, or one of {', '.join(bundled_names())}"
-        )
+    name = target.strip().lower()
+    if registered := installed().get(name):
+        return structs.replace(_load_module(registered), name=name)
+    if file := _file_of(target):
+        return bundle_in(_import_file(file))
+    if ":" not in target:
+        raise SetupError(f"There is no game {target!r}: give a file, module:Class, or one of {', '.join(installed())}")
+    return _load_module(target)
+
+
+def folder_of(target: str) -> Path:
+    """Where a game's code is, found without running it."""
+    registered = installed().get(target.strip().lower())
+    if not registered and (file := _file_of(target)):
+        return file.resolve().parent
+    spec = importlib.util.find_spec((registered or target).partition(":")[0].partition(".")[0].strip() or "?")
+    return Path(spec.origin).parent if spec and spec.origin else Path.cwd()
+
+
+def _file_of(target: str) -> Path | None:
+    path = Path(target)
+    return path / "game.py" if path.is_dir() else path if path.suffix == ".py" else None
+
+
+def _load_module(target: str) -> Bundle:
+    module, _, name = (part.strip() for part in target.partition(":"))
     if str(Path.cwd()) not in sys.path:
         sys.path.append(str(Path.cwd()))
-    return bundle_in(importlib.import_module(module), name)
+    try:
+        return bundle_in(importlib.import_module(module), name or None)
+    except ModuleNotFoundError as error:
+        if not f"{module}.".startswith(f"{error.name}."):
+            raise
+        raise SetupError(f"There is no module {module} here or installed") from None
 
 
 def bundle_in(module: ModuleType, name: str | None = None) -> Bundle:
@@ -87,7 +132,7 @@ def _import_file(path: Path) -> ModuleType:
     path = path.resolve()
     root, parts = path.parent, [path.stem]
     # With its folder in the name, two projects that each have a game.py can be served together.
-    while (root / "__init__.py").exists() or (parts == ["game"] and root.name.isidentifier()):
+    while (root / "__init__.py").exists() or (parts == ["game"] and _can_name_package(root)):
         root, parts = root.parent, [root.name, *parts]
     for folder in (root, path.parent):
         if str(folder) not in sys.path:
@@ -96,3 +141,11 @@ def _import_file(path: Path) -> ModuleType:
     if Path(module.__file__ or "").resolve() != path:
         raise SetupError(f"{path.name} has the name of another module, {module.__name__}: rename the file")
     return module
+
+
+def _can_name_package(folder: Path) -> bool:
+    """A project in a folder named `chess` must not be taken for the library of that name."""
+    if not folder.name.isidentifier() or folder.name == "game":
+        return False
+    spec = importlib.util.find_spec(folder.name)
+    return spec is None or spec.origin is None
