@@ -9,7 +9,7 @@ from pathlib import Path, PureWindowsPath
 from typing import Any
 
 from rumpus.server.catalogue import Setting
-from rumpus.server.loading import SetupError, bundled_names
+from rumpus.server.loading import SetupError, installed
 
 _STRING = r'"[^"\n]*"'
 
@@ -41,7 +41,7 @@ def anchored(setting: Setting, value: Any, file: Path) -> Any:
 
 
 def _is_path(game: str, file: Path) -> bool:
-    return game.lower() not in bundled_names() and (game.endswith(".py") or _beside(file, game).is_dir())
+    return game.lower() not in installed() and (game.endswith(".py") or _beside(file, game).is_dir())
 
 
 def _beside(file: Path, path: str) -> Path:
