@@ -11,7 +11,7 @@ from rumpus.cli.replay_writing import write_test
 from rumpus.engine.game import Game
 from rumpus.runtime.secrets import read_code
 from rumpus.runtime.versions import code_version
-from rumpus.server.loading import bundled_names, load
+from rumpus.server.loading import game_here, installed, load
 from rumpus.server.settings import Settings
 from rumpus.store.journal_replays import History, list_kept, read_history
 
@@ -69,7 +69,7 @@ def _history(settings: Settings, code: str) -> History:
 
 
 def _game(settings: Settings, name: str) -> tuple[str, type[Game]]:
-    for target in [*settings.games, *([name] if name in bundled_names() else [])]:
+    for target in [*(settings.games or game_here()), *([name] if name in installed() else [])]:
         if (bundle := load(target)).name.lower() == name:
             return target, bundle.game
     raise click.ClickException(f"That room played {name}. Name the game's file too: rumpus replay ROOM game.py")
