@@ -20,7 +20,7 @@ from rumpus.wire import WireSettings
 
 class Settings(Struct, frozen=True, kw_only=True):
     games: tuple[str, ...] = ()
-    """What to serve: bundled names, files or `module:Class`. With none, all bundled games."""
+    """What to serve: installed names, files or `module:Class`. With none, `game.py` or else all installed games."""
     host: str = "127.0.0.1"
     """The address to listen on."""
     port: int = 8000
