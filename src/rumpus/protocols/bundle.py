@@ -1,15 +1,22 @@
 """A game with everything that ships beside it."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
-from starlette.routing import BaseRoute
 
 from rumpus.engine.bots import Bot
 from rumpus.engine.game import Game
-from rumpus.protocols.context import Context
-from rumpus.protocols.route import Route
+
+if TYPE_CHECKING:
+    # These bring in the whole server, which a game's tests have no use for.
+    from starlette.routing import BaseRoute
+
+    from rumpus.protocols.context import Context
+    from rumpus.protocols.route import Route
 
 
 class Bundle(Struct, frozen=True):
