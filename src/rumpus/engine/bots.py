@@ -104,7 +104,7 @@ class Bots:
         core = machine.core
         if not core.room.playing:
             return []
-        copy_view, copy_private = _copiers(core.definition)
+        copy_view, copy_private = view_decoders(core.definition)
         view = copy_view(_encode(machine.view()))
         players = {player.id: structs.replace(player) for player in core.state.players}
         everyone = list(players.values())
@@ -138,7 +138,7 @@ class Bots:
 
 
 @cache
-def _copiers(definition: Definition) -> tuple[Callable[[bytes], Any], Callable[[bytes], Any]]:
+def view_decoders(definition: Definition) -> tuple[Callable[[bytes], Any], Callable[[bytes], Any]]:
     def copier(hook: str) -> Callable[[bytes], Any]:
         kind: Any = definition.returns(hook)
         return json.Decoder(Any if kind is object else kind | None if kind else None).decode
