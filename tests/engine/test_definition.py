@@ -14,6 +14,7 @@ from rumpus.testing import Table
 def test_the_public_api_is_this():
     names = (
         "Bot Bundle DefinitionError Game Lobby Meta Move Placing Player Raw Refused Room Sight Struct action field move"
+        " Entrant GameServer Match Matchmaking"
     )
     assert set(rumpus.__all__) == set(names.split())
 
