@@ -13,7 +13,6 @@ from statistics import fmean, median, quantiles
 from tempfile import TemporaryDirectory
 from time import thread_time
 
-import uvloop
 from msgspec import Struct
 
 from rumpus import Bundle, Game
@@ -22,6 +21,7 @@ from rumpus.matchmaking.inputs import Entrant, Format, Terms
 from rumpus.matchmaking.matchmaker import Matchmaker
 from rumpus.matchmaking.ratings import Rating, rate
 from rumpus.matchmaking.rules import Matchmaking
+from rumpus.server import process
 from rumpus.server.app import running
 from rumpus.server.settings import Settings
 
@@ -239,8 +239,9 @@ def turns() -> None:
     print(f"A whole server, with up to {_MATCHES_PER_SECOND} matches a second. A turn includes garbage collection.")
     print("| Waiting | Rooms opened | Turns over 1 ms | Over 10 ms | Longest turn, ms |")
     print("|---|---|---|---|---|")
+    process.calm_collector()
     for waiting in (1_000, 100_000):
-        taken, rooms = uvloop.run(_turns(waiting, 4))
+        taken, rooms = process.run(_turns(waiting, 4))
         over = [sum(turn > limit for turn in taken) for limit in (0.001, 0.01)]
         print(f"| {waiting:,} | {rooms:,} | {over[0]:,} | {over[1]} | {max(taken) * 1e3:.1f} |", flush=True)
 
