@@ -1,7 +1,6 @@
 """`make bench`: Rumpus beside Colyseus, Socket.IO and python-socketio. docs/performance.md has the method."""
 
 import os
-import resource
 import subprocess
 from collections.abc import Sequence
 from pathlib import Path
@@ -11,7 +10,7 @@ import uvloop
 
 from bench import report, workloads
 from bench.compare import compare
-from bench.servers import DIALECTS, GENERATOR_CORE, RUMPUS
+from bench.servers import DIALECTS, RUMPUS, share_cores
 
 _NODE = 24
 
@@ -29,9 +28,7 @@ def main(
     """Compare the named workloads, or all of them. Needs Linux, two idle cores, and Node 24 on PATH or in $NODE."""
     if set(chosen) != {"python-socketio"}:
         _require_node()
-    os.sched_setaffinity(0, {GENERATOR_CORE})
-    most_files = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
-    resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
+    share_cores()
     comparisons = []
     for workload in map(workloads.ALL.__getitem__, names or workloads.ALL):
         if peers := [peer for peer in workload.peers if not chosen or peer in chosen]:

@@ -97,11 +97,11 @@ class Colyseus(Dialect):
 
     async def enter(self, port: int, workload: Workload, room: str | None) -> str:
         if room is None:
-            seat = await _post(
-                port, f"/matchmake/create/{workload.game}", {"seats": workload.seats, **workload.options}
+            seat = await fetch(
+                port, "POST", f"/matchmake/create/{workload.game}", {"seats": workload.seats, **workload.options}
             )
         else:
-            seat = await _post(port, f"/matchmake/joinById/{room}", {})
+            seat = await fetch(port, "POST", f"/matchmake/joinById/{room}", {})
         await self.open(f"ws://127.0.0.1:{port}/{seat['processId']}/{seat['roomId']}?sessionId={seat['sessionId']}")
         await self.expect(self.JOIN_ROOM)
         self.transport.send(WSMsgType.BINARY, self.JOIN_ROOM)
@@ -113,11 +113,13 @@ class Colyseus(Dialect):
         )
 
 
-async def _post(port: int, path: str, value: object) -> Any:
+async def fetch(port: int, method: str, path: str, value: object = None) -> Any:
     """A client library would cost the generator more than the request costs the server."""
     reader, writer = await asyncio.open_connection("127.0.0.1", port)
-    body = json.encode(value)
-    head = f"POST {path} HTTP/1.0\r\nHost: 127.0.0.1\r\nContent-Type: application/json\r\nContent-Length: {len(body)}"
+    body = b"" if value is None else json.encode(value)
+    head = (
+        f"{method} {path} HTTP/1.0\r\nHost: 127.0.0.1\r\nContent-Type: application/json\r\nContent-Length: {len(body)}"
+    )
     writer.write(b"%b\r\n\r\n%b" % (head.encode(), body))
     response = await reader.read()
     writer.close()

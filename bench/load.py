@@ -71,7 +71,7 @@ class Load:
             await asyncio.sleep(seconds)
             offered = (perf_counter() - begun[0]) * per_second
         else:
-            offered = await _pace(per_second, seconds, partial(self._act, workload.action.encode()))
+            offered = await pace(per_second, seconds, partial(self._act, workload.action.encode()))
             await self._drain(lambda: self._deliveries >= offered * workload.deliveries)
         return self._sample(begun, self._deliveries / workload.deliveries, offered)
 
@@ -80,7 +80,7 @@ class Load:
         seats = self._workload.seats
         begun = self._begin()
         async with asyncio.TaskGroup() as group:
-            rooms = await _pace(per_second / seats, seconds, lambda _: group.create_task(self._fill_room(timed=True)))
+            rooms = await pace(per_second / seats, seconds, lambda _: group.create_task(self._fill_room(timed=True)))
         return self._sample(begun, len(self._latencies), rooms * seats)
 
     def close(self) -> None:
@@ -161,7 +161,7 @@ class Load:
         )
 
 
-async def _pace(per_second: float, seconds: float, offer: Callable[[float], object]) -> int:
+async def pace(per_second: float, seconds: float, offer: Callable[[float], object]) -> int:
     """Calls `offer` on a fixed schedule, with the time at which it was due, whether or not the server keeps up."""
     start, total, offered = perf_counter(), round(per_second * seconds), 0
     while offered < total:

@@ -13,6 +13,7 @@ import psutil
 from msgspec import Struct
 
 from bench import dialects
+from rumpus.server.process import raise_file_limit
 
 ROOT = Path(__file__).parent.parent
 RUMPUS = "Rumpus"
@@ -39,16 +40,26 @@ class Running(Struct, frozen=True):
         return self.process.memory_info().rss
 
 
+def share_cores() -> None:
+    """Moves this process off the server's core, and lets it open a socket for each player."""
+    os.sched_setaffinity(0, {GENERATOR_CORE})
+    raise_file_limit()
+
+
+def data_folder() -> tempfile.TemporaryDirectory[str]:
+    """It is on the checkout's disk, since the system's temporary folder may be in memory."""
+    return tempfile.TemporaryDirectory(dir=ROOT, prefix=".bench-")
+
+
 @contextlib.asynccontextmanager
-async def running(name: str, arguments: Sequence[str] = GAMES) -> AsyncIterator[Running]:
-    """`arguments` are for `rumpus serve`."""
+async def running(name: str, arguments: Sequence[str] = GAMES, data: Path | None = None) -> AsyncIterator[Running]:
+    """`arguments` are for `rumpus serve`, and `data` is a folder to use in place of an empty one."""
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     node = os.environ.get("NODE", "node")
-    # The data goes on the checkout's disk, since the system's temporary folder may be in memory.
-    with tempfile.TemporaryDirectory(dir=ROOT, prefix=".bench-") as data:
+    with data_folder() as empty:
         command = {
-            RUMPUS: [sys.executable, "-m", "rumpus", "serve", *arguments, "--data", data, "--port"],
+            RUMPUS: [sys.executable, "-m", "rumpus", "serve", *arguments, "--data", str(data or empty), "--port"],
             "Colyseus": [node, "bench/peers/colyseus.js"],
             "Socket.IO": [node, "bench/peers/socketio.js"],
             "python-socketio": [sys.executable, "-m", "bench.peers.python_socketio"],
