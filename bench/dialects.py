@@ -54,8 +54,8 @@ class SocketIO(Dialect):
     update = b"42"
     namespace: ClassVar[bytes] = b""
 
-    async def connect(self, port: int) -> None:
-        await self.open(f"ws://127.0.0.1:{port}/socket.io/?EIO=4&transport=websocket")
+    async def connect(self, port: int, query: str = "") -> None:
+        await self.open(f"ws://127.0.0.1:{port}/socket.io/?EIO=4&transport=websocket{query}")
         await self.expect(b"0")
         self.transport.send(WSMsgType.TEXT, b"40" + self.namespace)
         await self.expect(b"40")
