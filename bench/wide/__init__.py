@@ -1,0 +1,1 @@
+"""Many kinds of work, each at its usual size and at ten times it."""
