@@ -157,10 +157,10 @@ def _wake(core: Core, wall_time: float) -> None:
     state.born += down
     state.epoch += 1
     core.revision += 1
-    core.rescheduled = True
     for timer in state.timers.values():
         if timer.wall:
             timer.due -= down
+    core.sort_timers()
 
 
 def _drop_everyone(core: Core) -> None:

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from heapq import heappop, heappush
+from math import inf
 from typing import TYPE_CHECKING
 
 from msgspec import Struct, json, structs
@@ -20,6 +22,7 @@ if TYPE_CHECKING:
 
 class Core:
     __slots__ = (
+        "_agenda",
         "closing",
         "definition",
         "events",
@@ -27,6 +30,7 @@ class Core:
         "lobby",
         "members",
         "muted",
+        "present",
         "random",
         "rescheduled",
         "revision",
@@ -52,8 +56,17 @@ class Core:
         self.state = state
         self.game = game
         self.members = {player.id: player for player in state.players} | state.spectators
-        self.rescheduled = True
+        self.present = sum(map(_is_present, self.members.values()))
+        """How many people are connected."""
+        self.sort_timers()
         self.closing = False
+
+    def add_member(self, player: Player) -> None:
+        self.members[player.id] = player
+        self.present += _is_present(player)
+
+    def remove_member(self, player: Player) -> None:
+        self.present -= _is_present(self.members.pop(player.id))
 
     def member(self, player_id: int) -> Player:
         if player_id not in self.members:
@@ -62,8 +75,10 @@ class Core:
 
     def change(self, player: Player, **fields: object) -> None:
         # Players are frozen so that games go through the room, which then knows that its roster changed.
+        self.present -= _is_present(player)
         for name, value in fields.items():
             structs.force_setattr(player, name, value)
+        self.present += _is_present(player)
         self.revision += 1
 
     def hook(self, method: Callable[..., object], *args: object) -> None:
@@ -80,15 +95,37 @@ class Core:
 
     def set_timer(self, key: str, timer: Timer) -> None:
         self.state.timers[key] = timer
+        heappush(self._agenda, (timer.due, key))
         self.rescheduled = True
+        if len(self._agenda) > 2 * len(self.state.timers) + 4:
+            self.sort_timers()
+
+    def sort_timers(self) -> None:
+        self._agenda = sorted([(timer.due, key) for key, timer in self.state.timers.items()])
+        """A heap, which may also hold timers that have since been cancelled or set again."""
+        self.rescheduled = True
+
+    def next_timer(self) -> tuple[float, str]:
+        """When the earliest timer is due, and its key."""
+        agenda, timers = self._agenda, self.state.timers
+        while agenda:
+            due, key = agenda[0]
+            if key in timers and timers[key].due == due:
+                return agenda[0]
+            heappop(agenda)
+        return inf, ""
 
     def set_own_timer(self, name: str, seconds: float | None, player: int | None = None) -> None:
         """Sets one of the engine's timers, or with None cancels it. A dot keeps their names apart from methods'."""
         key = f".{name}{player or ''}"
         if seconds is None:
-            self.cancel_timers(lambda other, _: other == key)
+            self.cancel_timer(key)
         else:
             self.set_timer(key, Timer(self.state.now + seconds, f".{name}", json.encode(player)))
+
+    def cancel_timer(self, key: str) -> None:
+        if self.state.timers.pop(key, None) is not None:
+            self.rescheduled = True
 
     def cancel_timers(self, chosen: Callable[[str, Timer], bool]) -> None:
         self.state.timers = {key: timer for key, timer in self.state.timers.items() if not chosen(key, timer)}
@@ -99,3 +136,7 @@ class Core:
         state.last_call += 1
         state.calls[f"{state.uid}-{state.last_call}"] = Call(target, json.encode(args), callback)
         self.revision += 1
+
+
+def _is_present(player: Player) -> bool:
+    return player.connected and not player.is_bot

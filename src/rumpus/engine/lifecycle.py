@@ -9,7 +9,7 @@ DEADLINE = ".deadline"
 
 def enter(core: Core, phase: str, deadline: Timer | None = None) -> None:
     core.state.phase = phase
-    core.cancel_timers(lambda key, _: key == DEADLINE)
+    core.cancel_timer(DEADLINE)
     if deadline is not None:
         core.set_timer(DEADLINE, deadline)
     core.revision += 1

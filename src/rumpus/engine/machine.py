@@ -172,7 +172,7 @@ class Machine:
         core = self.core
         if core.rescheduled:
             core.rescheduled = False
-            self._next_timer = min([(timer.due, key) for key, timer in core.state.timers.items()], default=(inf, ""))
+            self._next_timer = core.next_timer()
         timer, tick = self._next_timer[0], core.state.next_tick
         return timer if tick is None or timer < tick else tick
 

@@ -154,8 +154,10 @@ class Room:
 
     def cancel(self, method: Method, *args: object) -> None:
         """Cancels a timer, or with no arguments all of that method's timers."""
-        prefix = _timer_key(method.__name__, _encode(args) if args else b"[")
-        self._core.cancel_timers(lambda key, _: key.startswith(prefix))
+        if args:
+            self._core.cancel_timer(_timer_key(method.__name__, _encode(args)))
+        else:
+            self._core.cancel_timers(lambda _, timer: timer.method == method.__name__)
 
     def remaining(self, method: Method, *args: object) -> float | None:
         """Seconds until a timer runs, or None if it is not set."""

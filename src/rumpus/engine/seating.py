@@ -32,7 +32,7 @@ def join(core: Core, request: Join, *, is_bot: bool = False) -> Player:
     team = seat % lobby.teams if lobby.teams and seat != NO_SEAT else request.team
     state.last_id += 1
     player = Player(state.last_id, seat, team, name, request.account, not request.reserved, is_bot, ready=is_bot)
-    core.members[player.id] = player
+    core.add_member(player)
     # Only the first to come hosts without a seat: that is a party game's shared screen.
     if state.host is None and not is_bot and (seat != NO_SEAT or player.id == 1):
         state.host = player.id
@@ -86,7 +86,7 @@ def remove(core: Core, player: Player, reason: str) -> None:
     if in_play and core.lobby.fill_with_bots and state.has_bot and not player.is_bot:
         core.change(player, is_bot=True, account=None, connected=True)
     else:
-        del core.members[player.id]
+        core.remove_member(player)
         state.join_args.pop(player.id, None)
         if state.spectators.pop(player.id, None) is None:
             state.players = [other for other in state.players if other is not player]
@@ -96,7 +96,7 @@ def remove(core: Core, player: Player, reason: str) -> None:
     core.notice(events.Left(as_they_were, reason))
     if player.seat != NO_SEAT:
         core.hook(core.game.on_leave, player)
-    if not state.exhibition and all(other.is_bot for other in core.members.values()):
+    if not (state.exhibition or core.present) and all(other.is_bot for other in core.members.values()):
         lifecycle.close(core, "empty")
     else:
         watch_attendance(core)
@@ -130,7 +130,7 @@ def restart_grace(core: Core) -> None:
 
 
 def watch_attendance(core: Core) -> None:
-    attended = core.state.exhibition or any(other.connected and not other.is_bot for other in core.members.values())
+    attended = core.state.exhibition or core.present > 0
     if attended == (".abandon" in core.state.timers) and core.state.phase not in (FINISHED, CLOSED):
         # A room that nobody has entered has nothing to wait for, however patient its game is.
         patience = core.lobby.abandon if core.members else min(core.lobby.abandon or 60, 60)
