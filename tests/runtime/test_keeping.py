@@ -92,3 +92,17 @@ async def test_a_backup_of_a_running_server_restores(rig, tmp_path):
     rig.folder = backup
     await rig.start()
     assert rig.game(ann).total == 9
+
+
+async def test_the_file_stops_growing_under_steady_play(rig, monkeypatch):
+    for name, value in {"_CUT_BYTES": 2000, "_ROUND": 0.002}.items():
+        monkeypatch.setattr(f"rumpus.store.journal_file.{name}", value)
+    await rig.start(replay_megabytes=0.05)
+    pages = []
+    for _ in range(100):
+        await finish(rig, moves=10)
+        await until(
+            lambda: count(rig, "SELECT replay_bytes + (SELECT TOTAL(LENGTH(entries)) FROM log) FROM meta") < 6e4
+        )
+        pages.append(count(rig, "PRAGMA page_count"))
+    assert pages[-1] <= 1.2 * pages[19]
