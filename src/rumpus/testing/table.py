@@ -19,6 +19,7 @@ from rumpus.engine.machine import Machine
 from rumpus.engine.results import RESULT_SERVICE
 from rumpus.engine.room import Room
 from rumpus.engine.state import Call, Placing, Player
+from rumpus.testing.replays import Replayer, Run, fields_of, fingerprint
 
 G = TypeVar("G", bound=Game)
 
@@ -61,11 +62,13 @@ class Table(Generic[G]):
         self.bots = None if bot is None else Bots(self.machine, bot, Random(seed))
         self.refused_moves: list[tuple[Move, Refused]] = []
         """What bots tried in vain."""
+        self._steps = [inputs.Step(0.0, create)]
+        self._trail = [fingerprint(self.machine)] if check else []
         self._settle()
         for name in names:
             self.join(name)
         for _ in range(bots if names else 0):
-            self.step(inputs.AddBot(None))
+            self.add_bot()
 
     @property
     def game(self) -> G:
@@ -110,9 +113,16 @@ class Table(Generic[G]):
         seat: int | None = None,
         account: int | None = None,
         spectate: bool = False,
-        **args: object,
+        args: Mapping[str, object] | None = None,
+        **more: object,
     ) -> Player:
-        player: Player = self.step(inputs.Join(name, account, seat=seat, spectate=spectate, args=json.encode(args)))
+        """Further keywords go to `on_join`, as does `args`, which is for those named like one of these."""
+        encoded = json.encode({**(args or {}), **more})
+        player: Player = self.step(inputs.Join(name, account, seat=seat, spectate=spectate, args=encoded))
+        return player
+
+    def add_bot(self) -> Player:
+        player: Player = self.step(inputs.AddBot(None))
         return player
 
     def act(self, player: Player, action: Callable[..., object] | str, /, **args: object) -> Any:
@@ -144,7 +154,11 @@ class Table(Generic[G]):
         self.step(inputs.Answer(next(iter(self.calls)), json.encode(result), error))
 
     def step(self, given: inputs.Input, at: float | None = None) -> Any:
-        result = self.machine.step(given, self.now if at is None else at)
+        at = self.now if at is None else at
+        result = self.machine.step(given, at)
+        if self._trail:
+            self._steps.append(inputs.Step(at, given))
+            self._trail.append(fingerprint(self.machine))
         self._settle()
         return result
 
@@ -181,6 +195,20 @@ class Table(Generic[G]):
         for step in rest:
             machine.replay(step)
         return machine
+
+    def check_views(self) -> None:
+        """Encodes every view, as the server would."""
+        json.encode([self.view(), *map(self.private_view, self.players)])
+
+    def check_replay(self, *, elsewhere: bool = True) -> None:
+        """Raises Diverged unless the inputs give the same states again: here, across restarts, and elsewhere."""
+        with Replayer(self.machine.core.definition.game, elsewhere=elsewhere) as replayer:
+            self.compare_with(replayer)
+
+    def compare_with(self, replayer: Replayer) -> None:
+        if not self._trail:
+            raise ValueError("A Table with check=False keeps no states to compare a replay with")
+        replayer.check(self._steps, Run(self._trail, fields_of(self.machine)))
 
     def _settle(self) -> None:
         events = self.machine.take_events()
