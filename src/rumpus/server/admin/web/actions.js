@@ -1,8 +1,9 @@
 // Kicking and closing, each after a confirmation.
+import { h } from "/rumpus/dom.js";
 import { ask } from "./api.js";
-import { badge, byId, h, name, row } from "./dom.js";
+import { badge, byId, name, row } from "./widgets.js";
 
-/** @param {import("./dom.js").Child[]} question @param {string} verb @param {string} path @param {() => void} [then] */
+/** @param {import("./widgets.js").Child[]} question @param {string} verb @param {string} path @param {() => void} [then] */
 function confirm(question, verb, path, then) {
   const dialog = /** @type {HTMLDialogElement} */ (byId("confirm"));
   byId("question").replaceChildren(...question);
@@ -28,14 +29,14 @@ function confirm(question, verb, path, then) {
 export function kickButton(player) {
   const question = ["Kick ", name(player.name), ` from room ${player.room}?`];
   const onclick = () => confirm(question, "Kick", `rooms/${player.room}/players/${player.id}`);
-  return h("button", { className: "small", onclick, ariaLabel: `Kick ${player.name}` }, "Kick");
+  return h("button", { class: "small", onclick, "aria-label": `Kick ${player.name}` }, "Kick");
 }
 
 /** @param {string} code */
 export function closeButton(code) {
   const question = [`Close room ${code}? Its game ends for everyone.`];
   const onclick = () => confirm(question, "Close", `rooms/${code}`, () => location.assign("#rooms"));
-  return h("button", { className: "danger", onclick }, "Close room");
+  return h("button", { class: "danger", onclick }, "Close room");
 }
 
 /** @param {any} player */

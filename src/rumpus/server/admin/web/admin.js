@@ -1,6 +1,6 @@
 // Signs in, shows the view that the address names, and keeps it fresh.
 import { Refusal, ask, hasToken, setToken } from "./api.js";
-import { byId } from "./dom.js";
+import { byId } from "./widgets.js";
 import { players, queues, rooms } from "./lists.js";
 import { overview } from "./overview.js";
 import { room } from "./room.js";
@@ -8,7 +8,7 @@ import { room } from "./room.js";
 const REFRESH_MS = 1000;
 const VIEWS = new Map(Object.entries({ overview, rooms, players, queues, room }));
 
-/** @type {import("./dom.js").View | null} */
+/** @type {import("./widgets.js").View | null} */
 let view = null;
 let timer = 0;
 let busy = false;

@@ -1,16 +1,9 @@
 // A line chart of the last few minutes.
-import { h } from "./dom.js";
+import { h, svg } from "/rumpus/dom.js";
 
 export const LONGEST_SPAN = 300;
 const SHORTEST_SPAN = 60;
 const HEIGHT = 100;
-
-/** @param {string} tag @param {Record<string, string>} attributes */
-function svg(tag, attributes) {
-  const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
-  for (const [key, value] of Object.entries(attributes)) element.setAttribute(key, value);
-  return element;
-}
 
 /** The next of 1, 2, 5, 10, 20... @param {number} value */
 function roundUp(value) {
@@ -26,11 +19,11 @@ export function chart(title, read, format) {
   picture.append(area, line);
   const node = h(
     "figure",
-    { className: "card chart" },
+    { class: "card chart" },
     h("figcaption", {}, h("h2", {}, title), latest),
-    h("div", { className: "axis" }, top),
+    h("div", { class: "axis" }, top),
     picture,
-    h("div", { className: "axis" }, span, h("span", {}, "now")),
+    h("div", { class: "axis" }, span, h("span", {}, "now")),
   );
 
   /** @param {any[]} points */

@@ -1,25 +1,26 @@
 // The rooms, the players and the queues.
+import { h } from "/rumpus/dom.js";
 import { kickButton, playerSeat, playerStatus } from "./actions.js";
 import { ask } from "./api.js";
-import { badge, card, count, duration, fill, h, name, phaseBadge, roomLink, row, table } from "./dom.js";
+import { badge, card, count, duration, name, phaseBadge, redraw, roomLink, row, table } from "./widgets.js";
 
-/** @typedef {import("./dom.js").View} View */
+/** @typedef {import("./widgets.js").View} View */
 
 /**
  * @param {string} kind @param {string} placeholder
- * @param {(found: any, text: string) => import("./dom.js").Child[]} build @returns {View}
+ * @param {(found: any, text: string) => import("./widgets.js").Child[]} build @returns {View}
  */
 function searchable(kind, placeholder, build) {
   const oninput = () => dispatchEvent(new Event("stale"));
-  const search = h("input", { type: "search", placeholder, ariaLabel: `Find ${kind}`, oninput });
-  const [total, results] = [h("span", { className: "faint" }), h("div", { className: "stack" })];
+  const search = h("input", { type: "search", placeholder, "aria-label": `Find ${kind}`, oninput });
+  const [total, results] = [h("span", { class: "faint" }), h("div", { class: "stack" })];
   async function refresh() {
     const text = search.value.trim();
     const found = await ask(`${kind}?${new URLSearchParams({ find: text })}`);
     total.textContent = `Showing ${count(found.rows.length)} of ${count(found.total)}`;
-    fill(results, [found, text], () => build(found, text));
+    redraw(results, [found, text], () => build(found, text));
   }
-  return { node: h("div", { className: "stack" }, h("div", { className: "bar" }, search, total), results), refresh };
+  return { node: h("div", { class: "stack" }, h("div", { class: "bar" }, search, total), results), refresh };
 }
 
 export function rooms() {
@@ -29,7 +30,7 @@ export function rooms() {
       room.game,
       row(phaseBadge(room.phase), room.private ? badge("private") : ""),
       `${room.names.length} of ${room.seats}`,
-      h("span", { className: "names" }, ...room.names.map(name)),
+      h("span", { class: "names" }, ...room.names.map(name)),
       room.minutes ? duration(room.minutes * 60) : "new",
     ]);
     const aside = found.aside.map((/** @type {any} */ room) => [h("code", {}, room.room), room.reason]);
@@ -39,7 +40,7 @@ export function rooms() {
       card(
         "Loaded rooms",
         table(["Room", "Game", "Phase", "Seats", "Players", "Age"], rows, text ? "None matches." : "None just now."),
-        mayBeAsleep ? h("p", { className: "empty" }, "An idle room is not listed. Open ", roomLink(text.toUpperCase())) : "",
+        mayBeAsleep ? h("p", { class: "empty" }, "An idle room is not listed. Open ", roomLink(text.toUpperCase())) : "",
       ),
     ];
   });

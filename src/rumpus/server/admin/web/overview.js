@@ -1,6 +1,7 @@
+import { h } from "/rumpus/dom.js";
 import { ask } from "./api.js";
 import { LONGEST_SPAN, chart } from "./chart.js";
-import { card, count, duration, fill, h, table } from "./dom.js";
+import { card, count, duration, redraw, table } from "./widgets.js";
 
 /** Slower processes may still add to the latest seconds, so those are asked for again. */
 const UNSETTLED_SECONDS = 3;
@@ -31,7 +32,7 @@ function warnings(status) {
   ].filter(Boolean);
 }
 
-/** @returns {import("./dom.js").View} */
+/** @returns {import("./widgets.js").View} */
 export function overview() {
   const charts = [
     chart("Connections", (point) => point.connections, count),
@@ -43,14 +44,14 @@ export function overview() {
     chart("Tick lateness", (point) => point.tick_lateness * 1000, milliseconds),
     chart("Slowest commit", (point) => point.commit_time * 1000, milliseconds),
   ];
-  const [banners, tiles, games, drops] = [h("div"), h("dl", { className: "tiles" }), h("div"), h("div")];
+  const [banners, tiles, games, drops] = [h("div"), h("dl", { class: "tiles" }), h("div"), h("div")];
   const node = h(
     "div",
-    { className: "stack" },
+    { class: "stack" },
     banners,
     tiles,
-    h("div", { className: "charts" }, ...charts.map((each) => each.node)),
-    h("div", { className: "split" }, card("Games", games), card("Dropped connections", drops)),
+    h("div", { class: "charts" }, ...charts.map((each) => each.node)),
+    h("div", { class: "split" }, card("Games", games), card("Dropped connections", drops)),
   );
   /** @type {any[]} */
   let points = [];
@@ -61,18 +62,18 @@ export function overview() {
     points = [...points.filter((point) => point.time <= since), ...status.points];
     points = points.filter((point) => point.time >= points.at(-1).time - LONGEST_SPAN);
     for (const each of charts) each.draw(points);
-    fill(banners, warnings(status), () => warnings(status).map((text) => h("p", { className: "banner" }, text)));
-    fill(tiles, figures(status), () =>
-      figures(status).map(([title, value]) => h("div", { className: "card" }, h("dt", {}, title), h("dd", {}, value))),
+    redraw(banners, warnings(status), () => warnings(status).map((text) => h("p", { class: "banner" }, text)));
+    redraw(tiles, figures(status), () =>
+      figures(status).map(([title, value]) => h("div", { class: "card" }, h("dt", {}, title), h("dd", {}, value))),
     );
-    fill(games, status.games, () => {
+    redraw(games, status.games, () => {
       const rows = status.games.map((/** @type {any} */ game) => [
         game.game,
         ...[game.rooms, game.connected, game.away, game.bots, game.spectators].map(count),
       ]);
       return [table(["Game", "Rooms", "Online", "Away", "Bots", "Watching"], rows, "No games.")];
     });
-    fill(drops, status.drops, () => {
+    redraw(drops, status.drops, () => {
       const rows = Object.entries(status.drops).map(([reason, times]) => [reason, count(times)]);
       return [table(["Reason", "Since the start"], rows, "None so far.")];
     });

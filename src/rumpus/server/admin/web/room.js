@@ -1,7 +1,8 @@
 // One room: its players, timers, state and latest inputs.
+import { h } from "/rumpus/dom.js";
 import { closeButton, kickButton, playerSeat, playerStatus } from "./actions.js";
 import { ask } from "./api.js";
-import { badge, card, count, duration, fill, h, name, phaseBadge, row, table } from "./dom.js";
+import { badge, card, count, duration, name, phaseBadge, redraw, row, table } from "./widgets.js";
 
 const LINE = 64;
 
@@ -44,29 +45,29 @@ function inputTable(room, inputs) {
   return table(["Second", "From", "Input", "Details"], rows, room.keeps_inputs ? "None yet." : "This game keeps none.");
 }
 
-/** @param {string} code @returns {import("./dom.js").View} */
+/** @param {string} code @returns {import("./widgets.js").View} */
 export function room(code) {
-  const [title, facts] = [h("div", { className: "bar" }), h("p", { className: "faint" })];
-  const [players, timers, inputs, state] = [h("div"), h("div"), h("div"), h("pre", { tabIndex: 0 })];
+  const [title, facts] = [h("div", { class: "bar" }), h("p", { class: "faint" })];
+  const [players, timers, inputs, state] = [h("div"), h("div"), h("div"), h("pre", { tabindex: 0 })];
   const node = h(
     "div",
-    { className: "stack", hidden: true },
+    { class: "stack", hidden: true },
     h("div", {}, title, facts),
-    h("div", { className: "split" }, card("Players", players), card("Timers", timers)),
-    h("div", { className: "split even" }, card("Recent inputs", inputs), card("State, hidden parts included", state)),
+    h("div", { class: "split" }, card("Players", players), card("Timers", timers)),
+    h("div", { class: "split even" }, card("Recent inputs", inputs), card("State, hidden parts included", state)),
   );
 
   async function refresh() {
     const found = await ask(`rooms/${encodeURIComponent(code)}`);
     const { room } = found;
     node.hidden = false;
-    fill(title, [room.phase, room.flags], () => [
-      h("h1", { className: "row" }, h("code", {}, room.room), room.game, phaseBadge(room.phase)),
+    redraw(title, [room.phase, room.flags], () => [
+      h("h1", { class: "row" }, h("code", {}, room.room), room.game, phaseBadge(room.phase)),
       closeButton(room.room),
     ]);
     const seats = `${room.seats} seats`;
     facts.textContent = [seats, ...room.flags, `open for ${duration(room.now)}`, `${count(room.number)} inputs`].join(" · ");
-    fill(players, room.players, () => {
+    redraw(players, room.players, () => {
       const rows = room.players.map((/** @type {any} */ player) => [
         name(player.name),
         player.status === "bot" ? "" : String(player.account ?? "guest"),
@@ -77,9 +78,9 @@ export function room(code) {
       return [table(["Name", "Account", "Seat", "Status", ""], rows, "Nobody is here.")];
     });
     const due = room.timers.map((/** @type {any} */ timer) => [timer.name, duration(timer.seconds)]);
-    fill(timers, due, () => [table(["Timer", "Due in"], due, "None is set.")]);
-    fill(inputs, [found.inputs, room.players], () => [inputTable(room, found.inputs)]);
-    fill(state, room.state, () => [readable(room.state)]);
+    redraw(timers, due, () => [table(["Timer", "Due in"], due, "None is set.")]);
+    redraw(inputs, [found.inputs, room.players], () => [inputTable(room, found.inputs)]);
+    redraw(state, room.state, () => [readable(room.state)]);
   }
   return { node, refresh };
 }
