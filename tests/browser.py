@@ -67,9 +67,9 @@ class Browser:
         return page
 
     async def against_bots(self, url, game, *, name="Ann", **context):
-        """A page that has pressed "Play against bots", and has the game on its stage."""
+        """A page that has chosen to play with bots, and has the game on its stage."""
         page = await self.open(url, name=name, **context)
-        await press(page.locator(f"article[data-game={game}]"), "Play against bots")
+        await page.locator(f"article[data-game={game}]").get_by_role("button", name="Play with").click()
         await page.locator(".shell-stage").wait_for()
         return page
 

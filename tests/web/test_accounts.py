@@ -3,6 +3,7 @@ import io
 from PIL import Image
 from playwright.async_api import expect
 
+from rumpus.server import Identity
 from tests.browser import press
 from tests.web.tictactoe import GAME, card, first_wins, results
 
@@ -57,3 +58,22 @@ async def test_an_account_moves_its_game_to_another_device_and_is_ranked(serve, 
     await press(phone, "Delete account")
     await press(phone, "Delete it")
     await expect(phone.get_by_title("Change your name, or log in")).to_be_visible()
+
+
+def by_cookie(handshake):
+    return Identity(7, "Ann") if handshake.cookies.get("shop") == "ann" else None
+
+
+async def test_the_lobby_offers_no_login_beside_the_operators_own(serve, browser):
+    url = (await serve(GAME, login=f"{__name__}:by_cookie")).url
+    page = await browser.open(url)
+    await expect(card(page)).to_be_visible()
+    await expect(page.get_by_role("link", name="Log in")).to_have_count(0)
+    await page.get_by_title("Change your name", exact=True).click()
+    await expect(page.get_by_role("button")).to_have_text(["Save name"])
+
+    await page.context.add_cookies([{"name": "shop", "value": "ann", "url": url}])
+    await page.reload()
+    await expect(page.get_by_role("heading", name="Ann")).to_be_visible()
+    await expect(page.get_by_role("region", name="Recent games")).to_be_visible()
+    await expect(page.get_by_role("button")).to_have_count(0)

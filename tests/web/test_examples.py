@@ -38,3 +38,7 @@ async def test_the_arena_is_steered_by_arrows_but_not_from_the_chat(serve, brows
     await page.keyboard.down("ArrowRight" if x < 1000 else "ArrowLeft")
     await expect(blob).not_to_have_attribute("cx", str(x))
     await expect(blob).to_have_attribute("cy", str(y))
+
+    # The key's release would go to another window.
+    steered = "room => { const sent = []; room.on('pending', (all) => sent.push(all.at(-1)?.args)); "
+    assert await read(page, steered + "dispatchEvent(new Event('blur')); return sent }") == [{"dx": 0, "dy": 0}]

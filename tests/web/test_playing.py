@@ -37,6 +37,8 @@ async def test_friends_play_chat_and_rematch_with_markup_in_their_words(serve, b
     await press(bob, "Send")
     await expect(ann.get_by_role("log")).to_have_text(f"{MARKUP} {MARKUP} &amp;")
     await press(bob, "Close the chat")
+    await ann.reload()
+    await expect(ann.get_by_role("log")).to_have_text(f"{MARKUP} {MARKUP} &amp;")
 
     await first_wins(ann, bob)
     await expect(results(ann).get_by_role("status")).to_have_text("You win!")
@@ -52,6 +54,10 @@ async def test_friends_play_chat_and_rematch_with_markup_in_their_words(serve, b
     await press(bob, "Leave the game")
     await expect(card(bob)).to_be_visible()
     await expect(results(ann)).to_contain_text("You win!")
+
+    await press(card(bob), "Play with a bot")
+    await expect(bob.locator(".shell-stage")).to_be_visible()
+    await expect(bob.locator(".shell-lines")).to_be_empty()
 
 
 async def test_a_listed_room_with_a_password_is_joined_and_watched(serve, browser):
@@ -85,6 +91,11 @@ async def test_a_listed_room_with_a_password_is_joined_and_watched(serve, browse
     await press(cy, "Just watch")
     await expect(cy.get_by_role("button", name="Square 5: X")).to_be_visible()
     await expect(ann.get_by_text("1 watching")).to_be_visible()
+
+    await press(cy, "Leave")
+    await cy.get_by_label("Room code").fill(f" {ann.url}/tictactoe ")
+    await cy.keyboard.press("Enter")
+    await expect(cy.get_by_text(f"Room {code}")).to_be_visible()
 
 
 class Options(Struct):

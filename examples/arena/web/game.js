@@ -1,4 +1,6 @@
 import { fill, h, svg } from "/rumpus/dom.js";
+import { steerByKeys } from "/rumpus/keys.js";
+import { everyFrame } from "/rumpus/time.js";
 
 const SIZE = 2000;
 const SIGHT = 400;
@@ -26,7 +28,6 @@ export function mount(element, room, signal) {
     blobs,
   );
   const leaders = h("div", { class: "row" });
-  const keys = new Set();
   let heading = "0,0";
 
   const nameOf = (/** @type {number} */ id) => room.info.players.find((player) => player.id === id)?.name;
@@ -47,14 +48,10 @@ export function mount(element, room, signal) {
 
   /** @param {KeyboardEvent} event */
   function key(event) {
-    if (event.type === "keyup") keys.delete(event.key);
-    else if (event.key === " " && event.target === element && room.me && !event.repeat) void room.act("tag");
-    else keys.add(event.key);
-    steer(+keys.has("ArrowRight") - +keys.has("ArrowLeft"), +keys.has("ArrowDown") - +keys.has("ArrowUp"));
+    if (event.key === " " && event.target === element && room.me && !event.repeat) void room.act("tag");
   }
 
   function frame() {
-    if (signal.aborted) return;
     const { from, to, t } = buffer.sample();
     const shown = Object.entries(to.private ?? {}).map(([id, end]) => {
       const start = from.private?.[id] ?? end;
@@ -66,7 +63,6 @@ export function mount(element, room, signal) {
       ];
     });
     fill(blobs, shown);
-    requestAnimationFrame(frame);
   }
 
   function rank() {
@@ -77,7 +73,7 @@ export function mount(element, room, signal) {
   }
 
   addEventListener("keydown", key, { signal });
-  addEventListener("keyup", key, { signal });
+  steerByKeys(steer, signal);
   room.on("change", rank);
   const tag = h("button", { class: "primary", onclick: () => room.act("tag") }, "Tag");
   const help = h(
@@ -87,5 +83,5 @@ export function mount(element, room, signal) {
   );
   fill(element, leaders, room.me && [field, tag], help);
   rank();
-  frame();
+  everyFrame(frame, signal);
 }

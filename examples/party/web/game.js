@@ -1,9 +1,14 @@
 import { fill, h, svg } from "/rumpus/dom.js";
+import { every, secondsUntil } from "/rumpus/time.js";
 
 /** @typedef {{artist: number, strokes: number[][][], scores: Record<number, number>, answer: string | null}} Easel */
 
-/** @param {HTMLElement} element @param {import("/rumpus.js").Room<Easel, string | null>} room */
-export function mount(element, room) {
+/**
+ * @param {HTMLElement} element
+ * @param {import("/rumpus.js").Room<Easel, string | null>} room
+ * @param {AbortSignal} signal
+ */
+export function mount(element, room, signal) {
   const title = h("h2", { "aria-live": "polite" });
   const clock = h("span", { class: "badge", role: "timer" });
   const paper = svg("svg", {
@@ -79,9 +84,7 @@ export function mount(element, room) {
     paint();
   }
 
-  const ticking = setInterval(() => {
-    clock.textContent = room.info.deadline ? `${Math.max(0, Math.ceil(room.info.deadline - room.now))} s` : "";
-  }, 200);
+  every(0.2, () => fill(clock, room.info.deadline !== null && `${secondsUntil(room, room.info.deadline)} s`), signal);
   room.on("change", draw);
   room.on("pending", paint);
   room.on("event", ({ data }) => data.guess && (missed.textContent = `${data.name} guessed “${data.guess}”`));
@@ -94,5 +97,4 @@ export function mount(element, room) {
     scores,
   );
   draw();
-  return () => clearInterval(ticking);
 }

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -31,3 +31,5 @@ class Bundle(Struct, frozen=True):
     """A folder that is served at `/games/NAME/`."""
     http: Callable[[Context], Sequence[BaseRoute]] | None = None
     """Makes further HTTP routes."""
+    suggested: Mapping[str, object] = {}
+    """Options that the browser lobby asks for in place of the game's defaults. The operator's come before both."""

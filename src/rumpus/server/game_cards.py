@@ -28,6 +28,8 @@ class Entry(Struct):
     """A JSON Schema for each option."""
     defaults: dict[str, Any]
     """The options of a room whose creator chooses none."""
+    suggested: dict[str, object]
+    """Those that the lobby asks for instead."""
     files: list[str]
     """Which of the files that the lobby looks for are at `/games/NAME/`."""
 
@@ -49,6 +51,7 @@ def describe(bundle: Bundle, hosted: Hosted) -> Entry:
         spectators=lobby.spectators,
         options={} if kind is None else _schemas(kind),
         defaults={} if kind is None else json.decode(hosted.options({})),
+        suggested={name: value for name, value in bundle.suggested.items() if name not in hosted.defaults},
         files=[name for name in _FILES if bundle.web and (bundle.web / name).is_file()],
     )
 

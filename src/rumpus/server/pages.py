@@ -16,6 +16,7 @@ from starlette.types import Scope
 from rumpus.engine.errors import Refused
 from rumpus.protocols.bundle import Bundle
 from rumpus.protocols.context import Context
+from rumpus.server.accounts.hooked import HookedAccounts
 from rumpus.server.game_cards import describe
 from rumpus.server.settings import Settings
 from rumpus.store.database import Unavailable
@@ -54,6 +55,9 @@ def page_routes(bundles: Sequence[Bundle], context: Context, settings: Settings)
         entries = [describe(bundle, context.rooms.game(bundle.name)) for bundle in bundles]
         return Response(json.encode(entries), media_type="application/json", headers=_ANY_ORIGIN)
 
+    def site(request: Request) -> Response:
+        return JSONResponse({"external_login": isinstance(context.accounts, HookedAccounts)}, headers=_ANY_ORIGIN)
+
     async def best(request: Request) -> Response:
         try:
             outcomes = await context.accounts.best(context.rooms.game(request.path_params["game"]).name, _BEST_RESULTS)
@@ -68,6 +72,7 @@ def page_routes(bundles: Sequence[Bundle], context: Context, settings: Settings)
     return [
         Route("/api/games", games),
         Route("/api/games/{game}/best", best),
+        Route("/rumpus/site.json", site),
         Route("/api/qr", _qr_code),
         Route("/rumpus.js", Pages(WEB, STRICT | _ANY_ORIGIN)),
         Mount("/rumpus", lobby),

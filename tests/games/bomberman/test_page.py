@@ -28,8 +28,42 @@ def running_game(server):
     return host.machine.core.game
 
 
+async def test_a_newcomer_gets_a_small_arena_and_a_countdown_by_every_way_in(serve, browser):
+    server = await serve("bomberman", options={"bomberman": {"close_after": 77}})
+    page = await browser.open(server.url, phone=True, viewport={"width": 360, "height": 640})
+
+    async def chosen():
+        code = await room_until(page, "room => room.code")
+        options = server.rooms.hosts[code].machine.core.game.options
+        await read(page, "room => room.leave()")
+        await page.goto(f"{server.url}/#/")
+        return options.size, options.countdown, options.close_after
+
+    await press(page, "Play with bots")
+    await expect(page.locator(".bm-roster li")).to_have_count(4)
+    assert await chosen() == (13, 3, 77)
+    await press(page, "With friends")
+    await press(page, "Create room")
+    await page.locator(".shell").wait_for()
+    watcher = await browser.join(page, watch=True, phone=True, viewport=page.viewport_size)
+    for one in (page, watcher):
+        await expect(one.locator(".shell-audience")).to_be_visible()
+        assert await one.locator(".shell-bar h1").evaluate("title => title.scrollWidth <= title.clientWidth")
+    assert await chosen() == (13, 3, 77)
+    await press(page, "Find a match")
+    await expect(page.get_by_role("dialog")).to_be_visible()
+    assert await page.evaluate("rumpus.ticket.options") == {
+        "size": 13,
+        "countdown": 3,
+        "extra_bonuses": True,
+        "grace": 15,
+    }
+
+
 async def test_two_people_and_two_bots_play_to_the_end_through_a_reload(serve, browser):
-    server = await serve("bomberman", options={"bomberman": {"grace": 60}})
+    server = await serve(
+        "bomberman", options={"bomberman": {"grace": 60, "size": 32, "countdown": 0, "close_after": 600}}
+    )
     ann = await browser.host(server.url, "bomberman", name="<img src=x>", **SMALL)
     bob = await browser.join(ann, phone=True)
     await browser.start(ann, bob, bots=2)
@@ -69,7 +103,7 @@ async def test_two_people_and_two_bots_play_to_the_end_through_a_reload(serve, b
 
 
 async def test_movement_is_prompt_and_smooth_through_100_ms_of_delay(serve, browser, proxy):
-    server = await serve("bomberman", options={"bomberman": {"size": 13, "world": "classic"}})
+    server = await serve("bomberman", options={"bomberman": {"size": 13, "world": "classic", "countdown": 0}})
     slow = await proxy(server.url, delay=0.05)
     ann = await browser.host(slow.url, "bomberman", **SMALL)
     bob = await browser.join(ann, **SMALL)

@@ -246,6 +246,13 @@ async def test_users_fill_the_oldest_room_and_a_closed_socket_frees_its_seat(clu
     assert [joined["name"] for joined in heard(late, "user_joined")] == ["User 1", "User 2", "User 3", "Late"]
 
 
+async def test_a_user_is_not_seated_unasked_in_a_world_of_another_size(club, node):
+    club = await club()
+    await Native.enter(node, club.server, "create", game="bomberman", options={"size": 13})
+    ann = await club.enter("Ann")
+    assert [joined["name"] for joined in heard(ann, "user_joined")] == ["Ann"]
+
+
 async def test_a_second_socket_takes_the_seat_and_the_others_see_no_departure(club):
     club = await club()
     ann, bob = await club.play("Ann", "Bob")

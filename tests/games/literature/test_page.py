@@ -3,7 +3,7 @@ import asyncio
 from playwright.async_api import expect
 
 from rumpus.games.literature.deck import SET_OF, SETS, lacks
-from tests.browser import press, read, room_until
+from tests.browser import DESKTOP, press, read, room_until
 
 MY_MOVE = "room => room.info.result ? 'over' : room.public.turn === room.me.seat && !room.pending.length"
 
@@ -50,6 +50,9 @@ async def test_two_people_and_four_bots_play_to_the_end_through_a_reload(serve, 
     await expect(ann.locator(".lit-hand .lit-card")).to_have_count(9)
     await expect(bob.locator(".lit-plays")).to_contain_text("<i>Ann</i> is playing")
     assert await bob.locator(".shell-stage").evaluate("stage => stage.scrollWidth <= stage.clientWidth")
+    await ann.set_viewport_size({"width": 360, "height": 700})
+    await expect(ann.locator(".lit-hand button").first).to_be_in_viewport(ratio=1)
+    await ann.set_viewport_size(DESKTOP["viewport"])
 
     card = await ask_by_keyboard(ann)
     asked = await room_until(bob, "room => room.public.log[0]")

@@ -3,6 +3,7 @@
 from rumpus import Refused, Struct
 from rumpus.adapter import Message, Plan, Request, Route, on, read_code
 from rumpus.games.bomberman.render import Clients, State
+from rumpus.games.bomberman.rules import Options
 
 GAME = "bomberman"
 
@@ -41,7 +42,9 @@ class GameSocket(Route):
             except Refused as refusal:
                 if refusal.code not in ("seat_gone", "no_such_room"):
                     raise
-        return await self.enter_any(Plan(game=GAME), Clients.enter, None)
+        # A plan that names no option would take any room, and these clients cannot draw a world of another size.
+        size = self.context.rooms.game(GAME).defaults.get("size", Options().size)
+        return await self.enter_any(Plan(game=GAME, options={"size": size}), Clients.enter, None)
 
     @on("user_state_changed")
     def state(self, state: State) -> None:

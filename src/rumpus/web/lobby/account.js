@@ -2,7 +2,7 @@
 
 import { fill, h } from "./dom.js";
 import { framed } from "./frame.js";
-import { gameNamed } from "./games.js";
+import { gameNamed, site } from "./games.js";
 import { toast } from "./notices.js";
 import { api, visitor } from "./session.js";
 import { avatar, button, confirmed, counted, field, form, nameField } from "./widgets.js";
@@ -16,7 +16,8 @@ import { avatar, button, confirmed, counted, field, form, nameField } from "./wi
 export async function accountScreen(signal) {
   await visitor.known;
   if (visitor.user) await visitor.refresh();
-  return visitor.user ? profile(signal, visitor.user) : framed(signal, "slim", guestPanel(), logInPanel());
+  if (visitor.user) return profile(signal, visitor.user);
+  return framed(signal, "slim", guestPanel(), !site.external_login && logInPanel());
 }
 
 function guestPanel() {
@@ -106,13 +107,14 @@ async function profile(signal, user) {
         h("h1", { class: "clip" }, h("bdi", {}, user.login)),
         h("p", { class: "muted" }, counted(user.score, "point")),
       ),
-      h(
-        "div",
-        { class: "row" },
-        chooser,
-        button("Change picture", () => chooser.click()),
-        button("Log out", () => leave("/api/session")),
-      ),
+      !site.external_login &&
+        h(
+          "div",
+          { class: "row" },
+          chooser,
+          button("Change picture", () => chooser.click()),
+          button("Log out", () => leave("/api/session")),
+        ),
     ),
     h(
       "section",
@@ -126,8 +128,7 @@ async function profile(signal, user) {
           )
         : h("p", { class: "muted site-empty" }, "The games that you finish are listed here."),
     ),
-    passwordPanel(user),
-    h("div", {}, button("Delete account", erase, { class: "danger" })),
+    !site.external_login && [passwordPanel(user), h("div", {}, button("Delete account", erase, { class: "danger" }))],
   );
 }
 

@@ -1,17 +1,22 @@
 /** A room's chat, and the button that opens it. */
 
 import { h } from "./dom.js";
-import { client } from "./session.js";
+import { client, stored } from "./session.js";
 import { button, coloured, icon, labelled } from "./widgets.js";
 
-/** @import {Room} from "/rumpus.js" */
+/**
+ * @import {Room} from "/rumpus.js"
+ * @typedef {{name: string, text: string, colour: number | null}} Line A spectator has no colour.
+ */
 
 const LINES_KEPT = 200;
+const KEY = "rumpus:chat";
 const beside = matchMedia("(min-width: 901px)");
 
 /** @param {AbortSignal} signal @param {Room} room */
 export function chatPanel(signal, room) {
-  const lines = h("div", { class: "shell-lines", role: "log", "aria-label": "Chat messages" });
+  let heard = recalled(room);
+  const lines = h("div", { class: "shell-lines", role: "log", "aria-label": "Chat messages" }, heard.map(paragraph));
   const input = h("input", { "aria-label": "Message", placeholder: "Say something", autocomplete: "off" });
   const unread = h("span", { class: "badge shell-unread" });
   const toggle = button([labelled("chat", "Chat"), unread], flip, { class: "quiet" });
@@ -66,8 +71,10 @@ export function chatPanel(signal, room) {
   function add({ id, name, text }) {
     const player = room.info.players.find((other) => other.id === id);
     const following = lines.scrollHeight - lines.scrollTop - lines.clientHeight < 40;
-    const style = player ? coloured(player.team ?? player.seat) : { "--colour": "var(--muted)" };
-    lines.append(h("p", { style }, h("bdi", {}, name), " ", h("bdi", {}, text)));
+    const line = { name, text, colour: player ? (player.team ?? player.seat) : null };
+    heard = [...heard, line].slice(-LINES_KEPT);
+    stored("sessionStorage")?.setItem(KEY, JSON.stringify({ code: room.code, heard }));
+    lines.append(paragraph(line));
     if (lines.children.length > LINES_KEPT) lines.firstChild?.remove();
     if (following || id === room.id) lines.scrollTop = lines.scrollHeight;
     if (element.hidden) unread.textContent = String(Number(unread.textContent) + 1);
@@ -81,5 +88,21 @@ export function chatPanel(signal, room) {
 
   client.on("event", ({ name, data }) => name === "chat" && add(data), { signal });
   show(room.info.chat && beside.matches);
+  // The earlier lines have no height until the screen is in the document.
+  const sized = new ResizeObserver(() => (lines.scrollTop = lines.scrollHeight));
+  sized.observe(lines);
+  signal.addEventListener("abort", () => sized.disconnect());
   return { element, toggle, makeWay };
+}
+
+/** The server keeps no chat, so a tab keeps that of its latest room across a reload. @param {Room} room @returns {Line[]} */
+function recalled(room) {
+  const { code, heard } = JSON.parse(stored("sessionStorage")?.getItem(KEY) ?? "{}");
+  return code === room.code ? heard : [];
+}
+
+/** @param {Line} line */
+function paragraph({ name, text, colour }) {
+  const style = colour === null ? { "--colour": "var(--muted)" } : coloured(colour);
+  return h("p", { style }, h("bdi", {}, name), " ", h("bdi", {}, text));
 }

@@ -36,6 +36,11 @@ export function fill(element, ...children) {
   if (heir instanceof HTMLElement || heir instanceof SVGElement) heir.focus({ preventScroll: true });
 }
 
+/** Sets an element's text only if it differs, so it may be called in every frame. @param {Element} element @param {string} text */
+export function write(element, text) {
+  if (element.textContent !== text) element.textContent = text;
+}
+
 /** @template {HTMLElement | SVGElement} Built @param {Built} element @param {Attributes} attributes @param {Child} children */
 function build(element, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {

@@ -1,6 +1,7 @@
 /** The bar and the column around every screen but a room. */
 
 import { fill, h } from "./dom.js";
+import { site } from "./games.js";
 import { visitor } from "./session.js";
 import { avatar, labelled } from "./widgets.js";
 
@@ -15,8 +16,8 @@ export function framed(signal, width, ...children) {
   function draw() {
     const { name, user } = visitor;
     fill(me, avatar({ name, picture: user?.userpic_path }), h("bdi", { class: "clip" }, name));
-    logIn.hidden = user !== null || location.hash === "#/account";
-    me.title = user ? "Your account" : "Change your name, or log in";
+    logIn.hidden = site.external_login || user !== null || location.hash === "#/account";
+    me.title = user ? "Your account" : site.external_login ? "Change your name" : "Change your name, or log in";
   }
   visitor.addEventListener("change", draw, { signal });
   draw();

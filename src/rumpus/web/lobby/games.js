@@ -8,13 +8,14 @@ import { coloured, dialog } from "./widgets.js";
  * @import {Room} from "/rumpus.js"
  * @typedef {{name: string, title: string, description: string, seats: number, min_players: number, sizes: number[],
  *   teams: number, start: string, has_bot: boolean, bots_after: number | null, spectators: number,
- *   options: Record<string, any>, defaults: Record<string, any>, files: string[]}} Game
+ *   options: Record<string, any>, defaults: Record<string, any>, suggested: Record<string, any>, files: string[]}} Game
  * @typedef {{mount(element: HTMLElement, room: Room, signal: AbortSignal): void | (() => void),
  *   seatNames?: string[], teamNames?: string[]}} GamePage
  */
 
-/** @type {Game[]} */
-export const games = await api("GET", "/api/games");
+/** With `external_login`, people log in and keep their accounts elsewhere. @type {[Game[], {external_login: boolean}]} */
+const served = await Promise.all([api("GET", "/api/games"), api("GET", "/rumpus/site.json")]);
+export const [games, site] = served;
 
 /** @param {string | null | undefined} name */
 export function gameNamed(name) {

@@ -15,7 +15,7 @@ import { button, codeForm, counted, icon } from "./widgets.js";
 /** @param {AbortSignal} signal */
 export function homeScreen(signal) {
   const title = h("h1", {}, "Pick a game. ", h("em", {}, "Make a rumpus."));
-  const lead = h("p", { class: "muted" }, "Play bots at once, or bring friends with a link. No account is needed.");
+  const lead = h("p", { class: "muted" }, "Start at once with bots, or bring friends with a link. No account is needed.");
   const playable = games.filter(hasPage);
   const carded = playable.length ? playable : games;
   const others = games.filter((game) => !carded.includes(game));
@@ -81,11 +81,11 @@ function card(game) {
 function ways(game) {
   async function queue() {
     await Promise.all([loadPage(game), visitor.known]);
-    await client.queue({ game: game.name, name: visitor.name });
+    await client.queue({ game: game.name, name: visitor.name, options: game.suggested });
   }
   /** @type {[string, () => unknown][]} */
   const [bots, match, friends] = [
-    ["Play against bots", () => playBots(game)],
+    [game.seats === 2 ? "Play with a bot" : "Play with bots", () => playBots(game)],
     ["Find a match", queue],
     ["With friends", () => askForRoom(game)],
   ];

@@ -4,6 +4,7 @@ import { h } from "./dom.js";
 import { gameNamed } from "./games.js";
 import { client } from "./session.js";
 import { playBots } from "./starting.js";
+import { minutes } from "./time.js";
 import { button, coloured, dialog } from "./widgets.js";
 
 /** @import {Game} from "./games.js" */
@@ -27,10 +28,7 @@ export function showQueue() {
 function waitingFor(game) {
   const began = Date.now();
   const clock = h("b", { role: "timer" }, "0:00");
-  const timer = setInterval(() => {
-    const waited = Math.round((Date.now() - began) / 1000);
-    clock.textContent = `${Math.floor(waited / 60)}:${String(waited % 60).padStart(2, "0")}`;
-  }, 1000);
+  const timer = setInterval(() => (clock.textContent = minutes(Math.round((Date.now() - began) / 1000))), 1000);
   const dots = [0, 1, 2, 3].map((index) => h("i", { style: { ...coloured(index), "--index": index } }));
   const bots = game.has_bot && game.bots_after !== null;
   const element = dialog(
@@ -48,7 +46,7 @@ function waitingFor(game) {
       h(
         "div",
         { class: "row" },
-        game.has_bot && !client.party && button("Play bots instead", () => playBots(game)),
+        game.has_bot && !client.party && button("Play with bots now", () => playBots(game)),
         button("Cancel", () => element.close(), { autofocus: true }),
       ),
     ),

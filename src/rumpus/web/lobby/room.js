@@ -58,16 +58,7 @@ export async function roomScreen(signal, room) {
     if (info === shown || room !== client.room) return;
     shown = info;
     audience.hidden = !info.spectators || (!room.me && info.host === room.id);
-    fill(
-      audience,
-      icon("eye"),
-      h(
-        "span",
-        {},
-        room.me && info.spectators,
-        h("span", { class: "site-wide-only" }, room.me ? " watching" : "You are watching"),
-      ),
-    );
+    fill(audience, icon("eye"), room.me ? `${info.spectators} watching` : "Watching");
     outcome.hidden = !info.result;
     fill(outcome, info.result && results(room, info.result, page, leave));
     if (info.phase === "lobby") {
@@ -96,9 +87,7 @@ export async function roomScreen(signal, room) {
     "header",
     { class: "shell-bar" },
     h("a", { href: "#/", "aria-label": "All games" }, logo(30)),
-    h("h1", { class: "clip" }, game.title),
-    audience,
-    h("span", { class: "site-grow" }),
+    h("div", { class: "shell-title" }, h("h1", { class: "clip" }, game.title), audience),
     button(labelled("invite", "Invite"), () => dialog("Invite friends", invitation("room", room.code, game.name)), {
       class: "quiet",
     }),

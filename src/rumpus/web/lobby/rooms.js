@@ -4,6 +4,7 @@ import { Refusal } from "/rumpus.js";
 import { fill, h } from "./dom.js";
 import { gameNamed, hasPage } from "./games.js";
 import { client, visitor } from "./session.js";
+import { every } from "./time.js";
 import { button, caption, icon } from "./widgets.js";
 
 /** @import {Listing} from "/rumpus.js" */
@@ -60,8 +61,7 @@ export function roomLists(signal) {
     }
   }
 
-  const timer = setInterval(refresh, REFRESH_SECONDS * 1000);
-  signal.addEventListener("abort", () => clearInterval(timer));
+  every(REFRESH_SECONDS, refresh, signal);
   client.on("status", refresh, { signal });
   visitor.addEventListener("change", refresh, { signal });
   draw([], []);

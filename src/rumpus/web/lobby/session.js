@@ -20,7 +20,7 @@ class Visitor extends EventTarget {
 
   constructor() {
     super();
-    this.rename(remembered()?.getItem("rumpus:name") ?? "");
+    this.rename(stored("localStorage")?.getItem("rumpus:name") ?? "");
     /** Settles once it is known whether the visitor is logged in. */
     this.known = this.#identify();
   }
@@ -32,7 +32,7 @@ class Visitor extends EventTarget {
   /** @param {string} name */
   rename(name) {
     this.#guest = name.replace(/\p{Cc}|[\u202a-\u202e\u2066-\u2069]/gu, "").trim() || this.#guest;
-    remembered()?.setItem("rumpus:name", this.#guest);
+    stored("localStorage")?.setItem("rumpus:name", this.#guest);
     this.dispatchEvent(new Event("change"));
   }
 
@@ -83,9 +83,10 @@ export async function api(method, path, body) {
   return answer;
 }
 
-function remembered() {
+/** Null in a browser that blocks storage. @param {"localStorage" | "sessionStorage"} kind */
+export function stored(kind) {
   try {
-    return localStorage;
+    return globalThis[kind];
   } catch {
     return null;
   }

@@ -1,4 +1,4 @@
-/** The ways to start a game of one's own: against bots, or in a new room. */
+/** The ways to start a game of one's own: with bots, or in a new room. */
 
 import { h } from "./dom.js";
 import { loadPage } from "./games.js";
@@ -13,7 +13,7 @@ const OPTIONS_IN_SIGHT = 2;
 /** @param {Game} game */
 export async function playBots(game) {
   await Promise.all([loadPage(game), visitor.known, client.ticket && client.unqueue()]);
-  const room = await client.create({ game: game.name, name: visitor.name, private: true });
+  const room = await client.create({ game: game.name, name: visitor.name, private: true, options: game.suggested });
   const { seats, min_players } = room.info;
   const size = game.sizes.length ? min_players : Math.max(min_players, Math.min(seats, LIVELY_TABLE));
   await Promise.all(Array.from({ length: size - room.info.players.length }, () => room.request("add_bot")));
@@ -22,7 +22,8 @@ export async function playBots(game) {
 
 /** @param {Game} game */
 export function askForRoom(game) {
-  const options = Object.entries(game.options).flatMap(([name, schema]) => option(name, schema, game.defaults[name]));
+  const preset = { ...game.defaults, ...game.suggested };
+  const options = Object.entries(game.options).flatMap(([name, schema]) => option(name, schema, preset[name]));
   /** @param {Record<string, string>} values */
   const create = ({ listed, password, screen }) =>
     client.create({
@@ -31,7 +32,7 @@ export function askForRoom(game) {
       private: !listed,
       password,
       spectate: Boolean(screen),
-      options: Object.fromEntries(options.map(({ name, read }) => [name, read()])),
+      options: { ...game.suggested, ...Object.fromEntries(options.map(({ name, read }) => [name, read()])) },
     });
   dialog(
     `New ${game.title} room`,

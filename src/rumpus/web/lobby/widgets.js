@@ -45,7 +45,7 @@ export function caption(title, note) {
     "div",
     { class: "site-grow" },
     h("div", { class: "clip" }, h("b", {}, h("bdi", {}, title))),
-    h("div", { class: "site-note clip" }, note),
+    h("div", { class: "site-note site-caption" }, note),
   );
 }
 
@@ -79,7 +79,7 @@ export function nameField({ name, user }) {
     : field("Your name", { name: "name", value: name, maxlength: 32, autocomplete: "nickname" });
 }
 
-/** A box for a code that someone has read out. @param {string} label @param {(code: string) => unknown} enter */
+/** A box for a code that someone has read out, or a link that they have sent. @param {string} label @param {(code: string) => unknown} enter */
 export function codeForm(label, enter) {
   const input = h("input", {
     "aria-label": label,
@@ -91,7 +91,7 @@ export function codeForm(label, enter) {
   /** @param {SubmitEvent} event */
   function onsubmit(event) {
     event.preventDefault();
-    return enter(input.value.trim());
+    return enter(input.value.match(/#\/(?:room|party)\/([^/\s]+)/)?.[1] ?? input.value.trim());
   }
   return h("form", { class: "row site-code", onsubmit }, input, h("button", {}, "Join"));
 }

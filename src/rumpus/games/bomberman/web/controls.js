@@ -1,6 +1,7 @@
 /** The keyboard, and the stick and button for touch screens. */
 
 import { h } from "/rumpus/dom.js";
+import { isShortcut, steerByKeys } from "/rumpus/keys.js";
 import { icon } from "./icons.js";
 import { inControl } from "./pieces.js";
 
@@ -9,43 +10,26 @@ import { inControl } from "./pieces.js";
  * @import {Pilot} from "./pilot.js"
  */
 
-/** By position on the keyboard, whatever its layout. @type {Record<string, [number, number]>} */
-const KEYS = {
-  ArrowLeft: [-1, 0],
-  ArrowRight: [1, 0],
-  ArrowUp: [0, -1],
-  ArrowDown: [0, 1],
-  KeyA: [-1, 0],
-  KeyD: [1, 0],
-  KeyW: [0, -1],
-  KeyS: [0, 1],
-};
 const DEAD_ZONE = 0.2;
 /** Corridors are straight, so a thumb has to be well off an axis to count as a diagonal. */
 const DIAGONAL = 0.6;
 
 /** @param {HTMLElement} stage @param {Room} room @param {Pilot} pilot @param {AbortSignal} signal */
 export function listenToKeys(stage, room, pilot, signal) {
-  /** The newest first, which wins over its opposite. @type {string[]} */
-  let down = [];
-  /** @param {string[]} keys */
-  function hold(keys) {
-    down = keys;
-    const [dx, dy] = [0, 1].map((axis) => down.map((key) => KEYS[key][axis]).find(Boolean) ?? 0);
+  /** @param {number} dx @param {number} dy */
+  function steer(dx, dy) {
+    if (dx || dy) stage.focus();
     pilot.steer(dx, dy);
   }
   /** @param {KeyboardEvent} event */
   function pressed(event) {
-    const ours = event.code in KEYS || event.code === "Space";
-    if (!ours || event.ctrlKey || event.metaKey || event.altKey || !inControl(room)) return;
+    if (event.code !== "Space" || isShortcut(event) || !inControl(room)) return;
     event.preventDefault();
     stage.focus();
-    if (event.code === "Space") void (event.repeat || pilot.bomb());
-    else if (!down.includes(event.code)) hold([event.code, ...down]);
+    if (!event.repeat) void pilot.bomb();
   }
+  steerByKeys(steer, signal, () => inControl(room));
   addEventListener("keydown", pressed, { signal });
-  addEventListener("keyup", ({ code }) => hold(down.filter((key) => key !== code)), { signal });
-  addEventListener("blur", () => hold([]), { signal });
 }
 
 /** @param {Pilot} pilot */

@@ -1,6 +1,7 @@
 /** Bomberman's page. */
 
 import { fill, h } from "/rumpus/dom.js";
+import { everyFrame } from "/rumpus/time.js";
 import { listenToKeys, stick, trigger } from "./controls.js";
 import { Effects } from "./effects.js";
 import { speaker } from "./icons.js";
@@ -49,11 +50,9 @@ export function mount(element, room, signal) {
     if (room.public.tick !== latest.tick) latest = { tick: room.public.tick, at: performance.now() / 1000 };
   });
 
-  /** @param {number} milliseconds */
-  function frame(milliseconds) {
-    if (signal.aborted) return;
-    requestAnimationFrame(frame);
-    const [view, now] = [room.public, milliseconds / 1000];
+  /** @param {number} now */
+  function frame(now) {
+    const view = room.public;
     const { from, to, t } = buffer.sample(now);
     const places = view.bombers.map((_, index) => {
       if (pilot && index === me) return pilot.position(now);
@@ -74,7 +73,7 @@ export function mount(element, room, signal) {
     map.draw(moment);
     news.draw();
   }
-  requestAnimationFrame(frame);
+  everyFrame(frame, signal);
 }
 
 /** @param {Sounds} sounds */

@@ -1,6 +1,7 @@
 /** What stands round the arena: the clock, the players, one's own powers, the map and the banner. */
 
-import { fill, h } from "/rumpus/dom.js";
+import { fill, h, write } from "/rumpus/dom.js";
+import { minutes } from "/rumpus/time.js";
 import { box, oval, THEMES } from "./art.js";
 import { BONUSES, icon } from "./icons.js";
 import { CRATE, FLOOR, own, TICKS } from "./pieces.js";
@@ -13,18 +14,13 @@ import { CRATE, FLOOR, own, TICKS } from "./pieces.js";
 const MAP_PIXELS = 384;
 const NEWS_TICKS = 2.5 * TICKS;
 
-/** @param {Element} element @param {string} text */
-function write(element, text) {
-  if (element.textContent !== text) element.textContent = text;
-}
-
 /** @param {Room} room */
 export function clock(room) {
   const [time, note] = [h("b"), h("span")];
   const element = h("div", { class: "bm-clock" }, h("h2", { class: "clip" }, room.public.world), time, note);
   function draw() {
     const left = Math.max(0, Math.ceil((room.public.closes_at - room.public.tick) / TICKS));
-    write(time, `${Math.floor(left / 60)}:${String(left % 60).padStart(2, "0")}`);
+    write(time, minutes(left));
     write(note, !room.playing ? "Game over" : left ? "until the walls close in" : "The walls are closing in");
     element.classList.toggle("urgent", room.playing && left <= 10);
   }

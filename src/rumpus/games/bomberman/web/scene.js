@@ -72,7 +72,7 @@ export class Scene {
     const size = view.tiles.length;
     const whole = Math.min(width, height) / (size + 2 * MARGIN);
     const close = Math.max(Math.min(width, height) / 16, 32 * ratio);
-    const tile = Math.floor(focus && whole < 0.8 * close ? close : whole);
+    const tile = Math.floor(focus && whole < 0.7 * close ? close : whole);
     if (tile !== this.#tile) this.#sprites.clear();
     this.#tile = tile;
     /** @param {number} at @param {number} extent @param {number} shake */

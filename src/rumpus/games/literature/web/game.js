@@ -1,6 +1,7 @@
 /** Literature's page. */
 
-import { fill, h } from "/rumpus/dom.js";
+import { fill, h, write } from "/rumpus/dom.js";
+import { every, secondsUntil } from "/rumpus/time.js";
 import { Controls } from "./controls.js";
 import { felt } from "./felt.js";
 import { logLines, scoreboard, sentence } from "./record.js";
@@ -10,8 +11,8 @@ export { teamNames } from "./people.js";
 /** The clock appears only when the turn is nearly over. */
 const WARNING_SECONDS = 30;
 
-/** @param {HTMLElement} element @param {import("./types.js").Table} room */
-export function mount(element, room) {
+/** @param {HTMLElement} element @param {import("./types.js").Table} room @param {AbortSignal} signal */
+export function mount(element, room, signal) {
   const controls = new Controls(room, element);
   const table = h("div", { class: "lit-felt" });
   const score = h("section", { class: "lit-score", "aria-label": "Score" });
@@ -39,13 +40,12 @@ export function mount(element, room) {
   }
 
   function tick() {
-    const left = Math.max(0, Math.ceil((room.public.deadline ?? Infinity) - room.now));
-    controls.clock.textContent = left <= WARNING_SECONDS ? `${left} s` : "";
+    const left = secondsUntil(room, room.public.deadline ?? Infinity);
+    write(controls.clock, left <= WARNING_SECONDS ? `${left} s` : "");
   }
 
   room.on("change", draw);
   room.on("pending", () => controls.draw());
   draw();
-  const ticking = setInterval(tick, 250);
-  return () => clearInterval(ticking);
+  every(0.25, tick, signal);
 }

@@ -1,16 +1,12 @@
 /** The rune's clock and the side's. */
 
-import { h, svg } from "/rumpus/dom.js";
+import { h, svg, write } from "/rumpus/dom.js";
+import { every, minutes } from "/rumpus/time.js";
 
 /** @import {Piece, RunesRoom} from "./game.js" */
 
-const REDRAW_MS = 100;
+const REDRAW_SECONDS = 0.1;
 const URGENT = 0.27;
-
-/** @param {number} seconds */
-export function minutes(seconds) {
-  return `${Math.floor(seconds / 60)}:${String(Math.floor(seconds % 60)).padStart(2, "0")}`;
-}
 
 /** @param {RunesRoom} room @param {AbortSignal} signal @returns {Piece} */
 export function clocks(room, signal) {
@@ -25,8 +21,7 @@ export function clocks(room, signal) {
     side.show(side_ends - now);
   }
 
-  const ticking = setInterval(() => room.online && draw(), REDRAW_MS);
-  signal.addEventListener("abort", () => clearInterval(ticking));
+  every(REDRAW_SECONDS, () => room.online && draw(), signal);
   return { element: h("div", { class: "runes-clocks" }, rune.element, side.element), draw };
 }
 
@@ -47,8 +42,7 @@ function dial(name, whole) {
   function show(seconds) {
     const left = Math.min(Math.max(seconds, 0), whole);
     arc.setAttribute("stroke-dashoffset", (1 - left / whole).toFixed(3));
-    const text = whole < 60 ? String(Math.ceil(left)) : minutes(Math.ceil(left));
-    if (digits.textContent !== text) digits.textContent = text;
+    write(digits, whole < 60 ? String(Math.ceil(left)) : minutes(Math.ceil(left)));
     element.classList.toggle("urgent", left / whole < URGENT);
   }
 

@@ -1,8 +1,9 @@
 /** The page of Runes: lays out the pieces for a role, and says what has just happened. */
 
-import { fill, h } from "/rumpus/dom.js";
+import { fill, h, write } from "/rumpus/dom.js";
+import { minutes } from "/rumpus/time.js";
 import { nameOf, patterns } from "./art.js";
-import { clocks, minutes } from "./clocks.js";
+import { clocks } from "./clocks.js";
 import { cube } from "./cube.js";
 import { field } from "./field.js";
 import { hintButtons, hintsHeard } from "./hints.js";
@@ -116,7 +117,7 @@ function story(room) {
   const element = h("p", { class: "runes-story" });
   function draw() {
     element.hidden = room.public.ending === "abandoned";
-    if (element.textContent !== room.public.story) element.textContent = room.public.story;
+    write(element, room.public.story);
   }
   return { element, draw };
 }

@@ -1,6 +1,7 @@
 /** Quick hints: the solver's buttons, and what the explorer is told. */
 
 import { fill, h } from "/rumpus/dom.js";
+import { isShortcut } from "/rumpus/keys.js";
 import { COLORS, SHAPES, runeArt } from "./art.js";
 
 /** @import {Act, Color, Hint, Piece, RunesRoom, Shape} from "./game.js" */
@@ -25,7 +26,7 @@ export function hintButtons(room, act, signal) {
 
   /** @param {KeyboardEvent} event */
   function press(event) {
-    if (event.ctrlKey || event.metaKey || event.altKey || event.repeat) return;
+    if (isShortcut(event) || event.repeat) return;
     buttons[CHOICES.findIndex(({ code }) => code === event.code)]?.click();
   }
 

@@ -1,4 +1,6 @@
-import { fill, h } from "/rumpus/dom.js";
+import { fill, h, write } from "/rumpus/dom.js";
+import { isShortcut } from "/rumpus/keys.js";
+import { everyFrame, minutes, secondsUntil } from "/rumpus/time.js";
 import { SLOTS, TYPES, grade, partName } from "./art.js";
 import { Locator } from "./locating.js";
 import { finds, podium, ranking, standing, workshop } from "./panels.js";
@@ -35,7 +37,7 @@ export function mount(element, room, signal) {
   fill(element, h("div", { class: "tb" }, top, scope, hint, room.me && reach.element, robot.element, table.element));
 
   function secondsLeft() {
-    return Math.ceil(Math.max(0, (room.info.deadline ?? 0) - room.now));
+    return secondsUntil(room, room.info.deadline ?? 0);
   }
 
   function vote() {
@@ -68,9 +70,6 @@ export function mount(element, room, signal) {
     return "Click the radar or use the arrow keys to walk. Space grabs the best part in your ring.";
   }
 
-  /** @param {HTMLElement} target @param {string} text */
-  const write = (target, text) => target.textContent === text || (target.textContent = text);
-
   function update() {
     if (!room.playing) return;
     for (const panel of panels) panel.update();
@@ -80,13 +79,12 @@ export function mount(element, room, signal) {
   }
 
   function frame() {
-    if (signal.aborted || !room.playing) return;
+    if (!room.playing) return;
     const left = secondsLeft();
-    write(clock, `${Math.floor(left / 60)}:${String(left % 60).padStart(2, "0")}`);
+    write(clock, minutes(left));
     clock.classList.toggle("hurry", left <= HURRY_SECONDS);
     callTime.disabled = left <= HURRY_SECONDS;
     radar.animate();
-    requestAnimationFrame(frame);
   }
 
   /** @param {{player: number, type: number, stats: Stats, replaced: Stats}} taken */
@@ -103,7 +101,7 @@ export function mount(element, room, signal) {
 
   /** @param {KeyboardEvent} event */
   function grabByKey(event) {
-    if (!room.playing || event.ctrlKey || event.metaKey || event.altKey) return;
+    if (!room.playing || isShortcut(event)) return;
     const slot = SLOTS[Number(event.code.match(/^(?:Digit|Numpad)(\d)$/)?.[1]) - 1];
     if (slot && !event.repeat) reach.press(slot);
     // Space stays the key of a button that the keyboard has moved to.
@@ -129,6 +127,6 @@ export function mount(element, room, signal) {
     if (!room.private?.me) void room.act("walk", { x: 16 * Math.sin(bearing), y: 16 * Math.cos(bearing) });
   }
   update();
-  frame();
+  everyFrame(frame, signal);
   return () => locator.stop();
 }

@@ -1,6 +1,6 @@
 // The junkyard from above, in metres, with north up.
 
-import { h, svg } from "/rumpus/dom.js";
+import { h, svg, write } from "/rumpus/dom.js";
 import { GLYPHS, TYPES } from "./art.js";
 import { colourOf, gainOf, mySpot, signed, spotOn } from "./reckoning.js";
 
@@ -100,8 +100,7 @@ export class Radar {
       marker.classList.toggle("better", gain > 0);
       marker.classList.toggle("worse", gain <= 0);
       const label = /** @type {SVGTextElement} */ (marker.querySelector("text"));
-      const text = gain > 0 ? signed(gain) : "";
-      if (label.textContent !== text) label.textContent = text;
+      write(label, gain > 0 ? signed(gain) : "");
     }
 
     const shown = sight?.me ? [...Object.keys(sight.others), String(id)] : [];

@@ -1,5 +1,7 @@
 // Walking on the map, by pointer and by keyboard.
 
+import { steerByKeys } from "/rumpus/keys.js";
+import { every } from "/rumpus/time.js";
 import { gainOf, mySpot } from "./reckoning.js";
 
 /**
@@ -7,19 +9,8 @@ import { gainOf, mySpot } from "./reckoning.js";
  * @import {Room, Spot} from "./types.js"
  */
 
-/** @type {Record<string, [number, number]>} By position, so that any keyboard layout works. */
-const HEADINGS = {
-  ArrowUp: [0, 1],
-  KeyW: [0, 1],
-  ArrowDown: [0, -1],
-  KeyS: [0, -1],
-  ArrowLeft: [-1, 0],
-  KeyA: [-1, 0],
-  ArrowRight: [1, 0],
-  KeyD: [1, 0],
-};
 const DRAG_MS = 100;
-const STEER_MS = 400;
+const STEER_SECONDS = 0.4;
 
 /**
  * @param {Room} room @param {Radar} radar @param {AbortSignal} signal
@@ -47,27 +38,17 @@ export function walkOnMap(room, radar, signal, { allowed, grab }) {
   });
   radar.map.addEventListener("lostpointercapture", () => (dragged = null));
 
-  /** @type {Set<string>} */
-  const held = new Set();
+  let [east, north] = [0, 0];
   function steer() {
     const here = mySpot(room) ?? { x: 0, y: 0 };
-    const [east, north] = [0, 1].map((axis) => Math.sign([...held].reduce((sum, key) => sum + HEADINGS[key][axis], 0)));
     // A second's walk ahead: far enough not to pause, and near enough to stop if the key's release is lost.
     walk({ x: here.x + east * room.public.speed, y: here.y + north * room.public.speed });
   }
-  addEventListener(
-    "keydown",
-    (event) => {
-      if (!(event.code in HEADINGS) || event.ctrlKey || event.metaKey || event.altKey || !allowed()) return;
-      event.preventDefault();
-      if (held.has(event.code)) return;
-      held.add(event.code);
-      steer();
-    },
-    { signal },
-  );
-  addEventListener("keyup", (event) => held.delete(event.code) && steer(), { signal, capture: true });
-  addEventListener("blur", () => held.clear(), { signal });
-  const steering = setInterval(() => held.size && steer(), STEER_MS);
-  signal.addEventListener("abort", () => clearInterval(steering));
+  /** @param {number} dx @param {number} dy */
+  function turn(dx, dy) {
+    [east, north] = [dx, -dy];
+    steer();
+  }
+  steerByKeys(turn, signal, allowed);
+  every(STEER_SECONDS, () => (east || north) && steer(), signal);
 }
