@@ -17,6 +17,7 @@ from rumpus.engine.errors import Refused
 from rumpus.protocols.bundle import Bundle
 from rumpus.protocols.context import Context
 from rumpus.server.accounts.hooked import HookedAccounts
+from rumpus.server.game_actions import describe_actions
 from rumpus.server.game_cards import describe
 from rumpus.server.settings import Settings
 from rumpus.store.database import Unavailable
@@ -58,6 +59,13 @@ def page_routes(bundles: Sequence[Bundle], context: Context, settings: Settings)
     def site(request: Request) -> Response:
         return JSONResponse({"external_login": isinstance(context.accounts, HookedAccounts)}, headers=_ANY_ORIGIN)
 
+    def actions(request: Request) -> Response:
+        try:
+            forms = describe_actions(context.rooms.game(request.path_params["game"]).definition)
+        except Refused as refusal:
+            return _problem(404, refusal.message)
+        return Response(forms, media_type="application/json", headers=_ANY_ORIGIN)
+
     async def best(request: Request) -> Response:
         try:
             outcomes = await context.accounts.best(context.rooms.game(request.path_params["game"]).name, _BEST_RESULTS)
@@ -73,9 +81,11 @@ def page_routes(bundles: Sequence[Bundle], context: Context, settings: Settings)
         Route("/api/games", games),
         Route("/api/games/{game}/best", best),
         Route("/rumpus/site.json", site),
+        Route("/api/games/{game}/actions", actions),
         Route("/api/qr", _qr_code),
         Route("/rumpus.js", Pages(WEB, STRICT | _ANY_ORIGIN)),
         Mount("/rumpus", lobby),
+        Mount("/playground", Pages(WEB / "playground")),
         *(Mount(f"/games/{bundle.name.lower()}", Pages(bundle.web)) for bundle in bundles if bundle.web),
         Route("/", lobby) if settings.static is None else Mount("/", Pages(settings.static, {})),
     ]
