@@ -79,6 +79,17 @@ def test_reach_is_forty_metres_from_the_latest_place():
     assert refusal(table, bo, Trashbot.pick_up, item=1) == "no_such_item"
 
 
+def test_someone_who_stands_still_sees_a_part_go():
+    table = started()
+    ann, bo = table.players
+    spot = table.game.items[1].spot
+    for player in (ann, bo):
+        stand(table, player, spot.x, spot.y)
+    assert table.private_view(bo).finds[0].id == 1
+    table.act(ann, Trashbot.pick_up, item=1)
+    assert 1 not in [find.id for find in table.private_view(bo).finds]
+
+
 def test_a_head_sets_how_far_its_owner_sees():
     table = started()
     ann, bo = table.players

@@ -1,5 +1,6 @@
 """Players roam a junkyard and pick up robot parts. When time is up, the coolest robot wins."""
 
+from functools import cached_property
 from math import cos, hypot, sin, sqrt, tau
 from typing import Annotated
 
@@ -78,6 +79,11 @@ class Trashbot(Game):
     stats: dict[int, Stats] = {}
     last_item: int = 0
 
+    @cached_property
+    def searches(self) -> dict[int, tuple[Spot, list[Find]]]:
+        """Where each player last looked and what was there, since one player's step renews everybody's view."""
+        return {}
+
     def on_join(self, room: Room, player: Player) -> None:
         self.entrants[player.id] = Entrant(player.name)
 
@@ -105,6 +111,7 @@ class Trashbot(Game):
         spot = Spot(int(10 * metres * sin(bearing)) / 10, int(10 * metres * cos(bearing)) / 10)
         self.items[self.last_item] = Item(kind, spot)
         self.stats[self.last_item] = Stats(50 + 150 * draw() if kind == HEAD else 0.0, 100 * draw())
+        self.clear_cached()
 
     @action
     def locate(self, room: Room, player: Player, location: Location) -> None:
@@ -169,6 +176,7 @@ class Trashbot(Game):
 
     def end(self, room: Room) -> None:
         self.center, self.tracks = None, {}
+        self.clear_cached()
         room.finish(scores={who: entrant.robot.coolness for who, entrant in self.entrants.items()})
 
     def view(self, room: Room) -> Yard:
@@ -185,7 +193,12 @@ class Trashbot(Game):
             for who, track in self.tracks.items()
             if who != player.id and distance(here, track.at(now)) <= sight
         }
+        if player.id not in self.searches or self.searches[player.id][0] != here:
+            self.searches[player.id] = here, self.within_reach(here)
+        return Radar(self.center, me, others, self.searches[player.id][1])
+
+    def within_reach(self, here: Spot) -> list[Find]:
         # Every item is close to the centre, where the map is true.
         by_distance = [(hypot(item.spot.x - here.x, item.spot.y - here.y), n) for n, item in self.items.items()]
         near = sorted(entry for entry in by_distance if entry[0] <= REACH)
-        return Radar(self.center, me, others, [Find(n, self.items[n].type, self.stats[n]) for _, n in near])
+        return [Find(n, self.items[n].type, self.stats[n]) for _, n in near]
