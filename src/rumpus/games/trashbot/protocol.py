@@ -8,7 +8,7 @@ from rumpus import Refused
 from rumpus.adapter import Connection, Context, Link, Message, Plan, Request, Route, User, on, read_code
 from rumpus.games.trashbot import messages
 from rumpus.games.trashbot.messages import FromPlayer
-from rumpus.games.trashbot.render import TrashbotRender
+from rumpus.games.trashbot.render import Claim, Entry, Inquiry, TrashbotRender
 
 Asked = TypeVar("Asked", bound=FromPlayer)
 
@@ -35,11 +35,12 @@ class TrashbotRoute(Route):
     @on("server/host")
     async def host(self, asked: messages.Hosting) -> None:
         # Unlisted, so that no stranger is matched into a room that shows where its players are.
-        self._keep(*await self.open(Plan(game="trashbot", private=True), TrashbotRender.host, asked.player_name))
+        plan = Plan(game="trashbot", private=True)
+        self._keep(*await self.open(plan, TrashbotRender.host, Entry(asked.player_name, self._source())))
 
     @on("server/join")
     async def join(self, asked: messages.Joining) -> None:
-        self._keep(*await self.call(_code(asked), TrashbotRender.enter, asked.player_name))
+        self._keep(*await self.call(_code(asked), TrashbotRender.enter, Entry(asked.player_name, self._source())))
 
     @on("lobby/players")
     def players(self, asked: FromPlayer) -> Awaitable[None] | None:
@@ -67,8 +68,10 @@ class TrashbotRoute(Route):
         self.send(_code(asked), TrashbotRender.show_robot, asked)
 
     @on("game/robots")
-    def robots(self, asked: messages.ToRoom) -> None:
-        self.send(_code(asked), TrashbotRender.show_robots, self.connection.handshake.query.get("shapes") == "arrays")
+    async def robots(self, asked: messages.ToRoom) -> None:
+        bare = self.connection.handshake.query.get("shapes") == "arrays"
+        # Waiting has a wrong id counted before the next one is tried.
+        await self.call(_code(asked), TrashbotRender.show_robots, Inquiry(bare, self._source()))
 
     def refused(self, request: Request, refusal: Refused) -> None:
         error: dict[str, object] = {"event": request.event[:64], "errorCode": messages.ERROR_CODES.get(refusal.code)}
@@ -79,6 +82,9 @@ class TrashbotRoute(Route):
     def detached(self, code: str) -> None:
         super().detached(code)
         self._seats = {player_id: room for player_id, room in self._seats.items() if room != code}
+
+    def _source(self) -> str:
+        return self.context.rooms.secrets.digest(f"address:{self.connection.handshake.address}")
 
     def _keep(self, code: str, player_id: int) -> None:
         self._entered.add(player_id)
@@ -111,7 +117,7 @@ class TrashbotRoute(Route):
         """The seat's connection may be in another process, so the room has it pinged, and is asked for the outcome."""
         await self.call(code, TrashbotRender.probe, player_id)
         for _ in range(_ASKS):
-            if await self.call(code, TrashbotRender.claim, player_id):
+            if await self.call(code, TrashbotRender.claim, Claim(player_id, self._source())):
                 return True
             await asyncio.sleep(_ASK_EVERY)
         return False

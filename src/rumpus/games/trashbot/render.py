@@ -15,8 +15,24 @@ _DONE = Message.event("game/done", {})
 class Memory(Struct):
     ids: dict[int, int] = {}
     """Each player's `playerId`, made when it is first shown."""
-    claimable: list[int] = []
-    """The players who came by this protocol. Nobody else's seat can be taken by its id."""
+    sources: dict[int, str] = {}
+    """Where each player on this protocol last connected from. Nobody else's seat can be taken by its id."""
+
+
+class Entry(Struct):
+    name: str
+    source: str
+    """A digest of the client's address."""
+
+
+class Claim(Struct):
+    player_id: int
+    source: str
+
+
+class Inquiry(Struct):
+    bare: bool
+    source: str
 
 
 class TrashbotRender(Render):
@@ -35,21 +51,21 @@ class TrashbotRender(Render):
 
     # Getting in
 
-    def host(self, link: Link, name: str) -> tuple[str, int]:
-        player_id = self._seat(link, name)
+    def host(self, link: Link, entry: Entry) -> tuple[str, int]:
+        player_id = self._seat(link, entry)
         self._tell(link, "me/host", {"playerId": player_id, "roomId": code_number(self.room.code)})
         return self.room.code, player_id
 
-    def enter(self, link: Link, name: str) -> tuple[str, int]:
+    def enter(self, link: Link, entry: Entry) -> tuple[str, int]:
         if self.room.phase != "lobby":
             raise Refused("started")  # The protocol reports this ahead of a bad name.
-        player_id = self._seat(link, name)
+        player_id = self._seat(link, entry)
         self._tell(link, "me/join", {"playerId": player_id})
         return self.room.code, player_id
 
-    def _seat(self, link: Link, name: str) -> int:
-        player = self.join(link, name)
-        self.memory.claimable.append(player.id)
+    def _seat(self, link: Link, entry: Entry) -> int:
+        player = self.join(link, entry.name)
+        self.memory.sources[player.id] = entry.source
         return self._public(player.id)
 
     # Getting back in
@@ -67,16 +83,17 @@ class TrashbotRender(Render):
         if link in self._answered:
             self._answered[link] = alive
 
-    def claim(self, link: Link, player_id: int) -> bool:
+    def claim(self, link: Link, claim: Claim) -> bool:
         """False while the seat's connection still has time to answer."""
-        player = self._member(player_id)
+        player = self._member(claim.player_id)
         holder = self.link_of(player.id)
         answered = player.connected if holder is None else self._answered.get(holder, True)
-        if answered or player.id not in self.memory.claimable:
+        if answered or player.id not in self.memory.sources:
             raise Refused("not_your_seat")
         if answered is None:
             return False
         self.take(link, player.id)
+        self.memory.sources[player.id] = claim.source
         if self.room.phase == "finished":
             self.send(_DONE, link)
         elif self.room.playing and link.request.event.startswith("lobby/"):
@@ -125,12 +142,14 @@ class TrashbotRender(Render):
         yard: Yard = self.view
         self._tell(link, "me/robot", {"robot": yard.entrants[self._member(int(asked.player_id)).id].robot})
 
-    def show_robots(self, link: Link, bare: bool) -> None:
+    def show_robots(self, link: Link, inquiry: Inquiry) -> None:
         yard: Yard = self.view
-        ranked = {self._public(who): yard.entrants[who] for who in yard.ranking}
+        # An id opens a dropped seat, and a seat sees locations, so a stranger gets stand-ins until those are gone.
+        trusted = link.players or inquiry.source in self.memory.sources.values() or self.room.phase == "finished"
+        ranked = {self._public(who) if trusted else who: yard.entrants[who] for who in yard.ranking}
         players = [{"id": player_id, "name": one.name, "robot": one.robot} for player_id, one in ranked.items()]
         robots = {player_id: one.robot for player_id, one in ranked.items()}
-        self._tell(link, "game/robots", players if bare else {"robot": robots, "players": players})
+        self._tell(link, "game/robots", players if inquiry.bare else {"robot": robots, "players": players})
 
     # What happens in the room
 
@@ -178,7 +197,7 @@ class TrashbotRender(Render):
 
     def _forget(self, player: int) -> None:
         self._away.discard(player)
-        self.memory.claimable = [other for other in self.memory.claimable if other != player]
+        self.memory.sources.pop(player, None)
         if player in self.memory.ids:
             self.unbind(messages.player_key(self.memory.ids.pop(player)))
 
