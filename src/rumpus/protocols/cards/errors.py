@@ -13,7 +13,7 @@ _STATUSES = {
         401: ("not_host", "wrong_pid"),
         404: ("no_such_room", "no_such_game"),
         429: ("too_many_guesses", "too_many_rooms"),
-        500: ("game_error", "server_error"),
+        500: ("game_error", "server_error", "broken"),
         503: ("unavailable",),
     }.items()
     for code in codes

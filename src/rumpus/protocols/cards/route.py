@@ -3,7 +3,7 @@
 import contextlib
 import secrets
 from collections.abc import Awaitable, Callable, Mapping, Sequence
-from typing import Any, ClassVar
+from typing import Any, ClassVar, TypeVar
 
 from msgspec import UNSET, DecodeError, Raw, json
 
@@ -20,6 +20,8 @@ from rumpus.runtime.secrets import read_code
 from rumpus.store.accounts import User
 from rumpus.store.directory import Listing
 from rumpus.wire import Connection
+
+Argument = TypeVar("Argument")
 
 _SAFE_PID_LENGTH = 16
 """A shorter pid could be guessed, so it works only on the connection that supplied it."""
@@ -68,8 +70,8 @@ class Cards(Route):
         await self._move(pid, old, await self.open(plan, CardTable.serve_create, Entry(pid, request.name, 1)))
 
     @on("probe")
-    def probe(self, request: requests.Probe) -> None:
-        self.send(self._locate(request.code), CardTable.serve_probe, None)
+    def probe(self, request: requests.Probe) -> Awaitable[None] | None:
+        return self._ask(self._locate(request.code), CardTable.serve_probe, None)
 
     @on("join")
     async def join(self, request: requests.Join) -> None:
@@ -80,14 +82,14 @@ class Cards(Route):
         await self._move(pid, old, room)
 
     @on(*_COMMANDS)
-    def command(self, request: requests.Command) -> None:
-        self._sign(request.code, request.pid, _COMMANDS[self.request.event])
+    def command(self, request: requests.Command) -> Awaitable[None] | None:
+        return self._sign(request.code, request.pid, _COMMANDS[self.request.event])
 
     @on("chat")
-    def chat(self, request: requests.Chat) -> None:
-        self._sign(request.code, request.pid, CardTable.serve_chat, request.message)
+    def chat(self, request: requests.Chat) -> Awaitable[None] | None:
+        return self._sign(request.code, request.pid, CardTable.serve_chat, request.message)
 
-    def forward_play(self, raw: Raw) -> None:
+    def forward_play(self, raw: Raw) -> Awaitable[None] | None:
         try:
             request = _decode_play(raw)
         except DecodeError as error:
@@ -95,7 +97,7 @@ class Cards(Route):
         pid = request.pid if request.fid is UNSET else request.fid
         if pid is UNSET:
             raise Refused("bad_request", f"`{self.request.event}` needs the sender's pid, as `pid` or `fid`.")
-        self._sign(request.code, pid, CardTable.serve_play, bytes(raw).decode())
+        return self._sign(request.code, pid, CardTable.serve_play, bytes(raw).decode())
 
     def refused(self, request: Request, refusal: Refused) -> None:
         if not request.event or refusal.code == "unknown_event":
@@ -124,8 +126,19 @@ class Cards(Route):
         found = await self.context.rooms.directory.find(pid.key)
         return found[-1] if found else None
 
-    def _sign(self, code: str, pid: str | None, method: Callable[[Any, Link, Signed], None], body: str = "") -> None:
-        self.send(self._locate(code), method, Signed(self._pid(pid or ""), body))
+    def _sign(
+        self, code: str, pid: str | None, method: Callable[[Any, Link, Signed], None], body: str = ""
+    ) -> Awaitable[None] | None:
+        return self._ask(self._locate(code), method, Signed(self._pid(pid or ""), body))
+
+    def _ask(
+        self, room: str, method: Callable[[Any, Link, Argument], None], argument: Argument
+    ) -> Awaitable[None] | None:
+        if room not in self.rooms:
+            # Waiting has a wrong code counted before the next one is tried.
+            return self.call(room, method, argument)
+        self.send(room, method, argument)
+        return None
 
     def _pid(self, text: str) -> Pid:
         scope = self._salt if len(text) < _SAFE_PID_LENGTH else ""
@@ -148,7 +161,7 @@ class Cards(Route):
 
 def _route(namespace: str | None, default: str, tables: Mapping[str, type[CardTable]]) -> type[Route]:
     @on(*{channel for table in tables.values() for channel in table.plays})
-    def play(self: Cards, raw: Raw) -> None:
-        self.forward_play(raw)
+    def play(self: Cards, raw: Raw) -> Awaitable[None] | None:
+        return self.forward_play(raw)
 
     return type(Cards.__name__, (Cards,), {"namespace": namespace, "default": default, "tables": tables, "play": play})

@@ -6,9 +6,9 @@ from typing import Any, ClassVar, get_type_hints
 
 from msgspec import DecodeError, json
 
-from rumpus.engine import inputs
+from rumpus.engine import inputs, seating
 from rumpus.engine.errors import Refused
-from rumpus.engine.state import LOBBY, Player
+from rumpus.engine.state import Player
 from rumpus.protocols.cards.errors import reply_type
 from rumpus.protocols.cards.feed import CardFeed, listed
 from rumpus.protocols.cards.names import AVAILABLE, check_name
@@ -50,7 +50,7 @@ class CardTable(CardFeed):
         self.send(Message.event("game-probe", {"code": 200, "data": seats}), link)
 
     def serve_join(self, link: Link, entry: Entry) -> None:
-        if self.room.phase != LOBBY and not (self.room.lobby.late_join or self.room.lobby.start == "open"):
+        if not seating.admits(self._host.machine.core):
             raise Refused("started", "This game has already started.")
         before = self.room.player(self.memory.players.get(entry.pid.key, 0))
         if before is not None and before.name == entry.name.strip():
