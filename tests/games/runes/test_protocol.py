@@ -9,8 +9,11 @@ from rumpus import Bundle
 from rumpus.adapter import Route, on
 from rumpus.games.relay.rules import Relay
 from rumpus.games.runes.stones import END_STORY, START_STORY
+from rumpus.runtime.limits import Limits
 from rumpus.server.accounts import AccountSettings
+from rumpus.wire import WireSettings
 from tests.native import Native
+from tests.protocols.cards.player import CardPlayer
 from tests.serving import until
 
 STORY = {"start_story": START_STORY, "end_story": END_STORY}
@@ -311,6 +314,38 @@ async def test_a_connection_on_the_root_leaves_once_it_speaks_another_protocol(s
     await playing(node, server, "/")
     await wanderer.call("hello")
     assert [event.name for event in wanderer.received] == ["ongoing_game"]
+
+
+@pytest.mark.parametrize("namespace", ["/", "/literature"])
+async def test_a_card_client_is_not_put_at_a_table(serve, node, namespace):
+    """A 2.x client is connected to `/` too, whichever namespace it asks for."""
+    server = await serve("runes", "literature")
+    ann = await CardPlayer.connect(node, server, namespace, query={"pid": ""})
+    await ann.create("Ann")
+    again = await CardPlayer.connect(node, server, namespace, query={"pid": ann.pid})
+    await again.update("CONNECT")
+    assert [host.hosted.name for host in server.rooms.hosts.values()] == ["literature"]
+    assert "ongoing_game" not in [event.name for event in ann.client.received + again.client.received]
+
+
+async def test_the_default_table_is_outside_an_addresss_limits_and_a_named_one_is_not(serve, node):
+    limits, wire = Limits(rooms_per_address=1, wrong_guesses=1), WireSettings(proxies=("127.0.0.1",))
+    server = await serve("runes", limits=limits, wire=wire)
+    away = {"X-Forwarded-For": "203.0.113.1"}
+
+    async def visit(**query):
+        client = await node.socketio(server.url, "/", query=query, headers=away)
+        return client, await client.next("ongoing_game")
+
+    await visit()
+    native = await Native.connect(node, server, headers=away)
+    await native.ok("create", game="runes")
+    named, _ = await visit(table="another")
+    assert (await named.call("choose_player", SOL))["code"] == "too_many_rooms"
+    guesser = await Native.connect(node, server, headers=away)
+    assert await guesser.refusal("join", room="BBBBBB") == "no_such_room"
+    await playing(node, server)
+    assert (await visit())[1] is True
 
 
 async def test_a_table_is_listed_only_once_someone_has_a_role(runes, node):

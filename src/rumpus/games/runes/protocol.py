@@ -26,12 +26,19 @@ class RunesRoute(Route):
 
     async def on_connect(self) -> None:
         self._calling = asyncio.Lock()
-        self._listening = True
+        self._listening = False
+        if self._came_for_cards():
+            return
         try:
             await self._ask(Table.greet, None)
         except Refused:
             # On `/` this client may have come for another game, so a limit is reported only once it speaks Runes.
             self.emit("ongoing_game", False)
+
+    @property
+    def limited_address(self) -> str | None:
+        """Every connection on `/` passes by the default table, which is one room in all and needs no guessing."""
+        return super().limited_address if self._table_name() else None
 
     def on_other_protocol(self) -> None:
         self._listening = False
@@ -96,8 +103,14 @@ class RunesRoute(Route):
     async def _table(self) -> str:
         """The code of the table's present room, which this connection has entered."""
         if self.room is None:
-            query = self.connection.handshake.query
-            key = "runes:" + hashlib.blake2b(fold(query.get("table", "")).encode(), digest_size=16).hexdigest()
-            arrival = Arrival(key, arrays=fold(query.get("shapes", "")) == "arrays")
+            key = "runes:" + hashlib.blake2b(self._table_name().encode(), digest_size=16).hexdigest()
+            arrival = Arrival(key, arrays=fold(self.connection.handshake.query.get("shapes", "")) == "arrays")
             return await self.open(Plan(game="runes", key=key), Table.arrive, arrival)
         return self.room
+
+    def _table_name(self) -> str:
+        return fold(self.connection.handshake.query.get("table", ""))
+
+    def _came_for_cards(self) -> bool:
+        """Card table clients connect with `?pid=`, and being 2.x, they are put on `/` as well as where they ask."""
+        return "pid" in self.connection.handshake.query
