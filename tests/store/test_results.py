@@ -5,10 +5,12 @@ import pytest
 from msgspec.structs import replace
 
 from rumpus.matchmaking.ratings import rate
-from rumpus.store.accounts import Accounts
+from rumpus.store.accounts import Accounts, Login
 from rumpus.store.database import Database
 from rumpus.store.leaderboards import Leaderboards, write_skills
-from rumpus.store.results import DELETED_NAME, Outcome, Placing, Results
+from rumpus.store.redaction import DELETED_NAME
+from rumpus.store.results import Outcome, Placing, Results, decode
+from rumpus.store.webhooks import WebhookQueue
 from tests.store.databases import count, dump, make_accounts, race
 
 
@@ -87,6 +89,44 @@ async def test_a_deleted_account_leaves_no_trace_even_in_a_late_result(db):
     assert not any(trace in stored for trace in (f"player {bob}", "'p1'", "portrait"))
     assert [(row.rank, row.id) for row in await Leaderboards(db).top("chess", 9)] == [(1, ann)]
     assert (await accounts.external("next", "Next")).id > bob
+
+
+async def test_a_deleted_name_leaves_a_bot_that_took_the_seat_and_every_part_of_the_details(db):
+    ann, bob = await make_accounts(db, 2)
+    placings = [
+        Placing("Ann Lee", 0),
+        Placing("Ann", 1, account=ann),
+        Placing("Ann", 1, is_bot=True),
+        Placing("log", 2, account=bob),
+    ]
+    details = {"log": ["TAKE:Ann:Ann Lee:2C", "Annie"], "sets": {"Ann": 1, "Ann Lee": 2, "log": 3}}
+    results = Results(db)
+    await results.record("key", Outcome("chess", "ROOM", 0.0, placings, details=details, order=1))
+    for account in (ann, bob):
+        await Accounts(db, 1).delete(account)
+    [kept] = await results.best("chess", 1)
+    assert [placing.name for placing in kept.placings] == ["Ann Lee", *[DELETED_NAME] * 3]
+    assert kept.details == {
+        "log": [f"TAKE:{DELETED_NAME}:Ann Lee:2C", "Annie"],
+        "sets": {DELETED_NAME: 1, "Ann Lee": 2, f"{DELETED_NAME} 2": 3},
+    }
+
+
+async def test_a_deleted_name_leaves_sqlites_files_and_the_webhooks_queue(tmp_path):
+    db = await Database.open(tmp_path)
+    accounts = Accounts(db, 1)
+    account = (await accounts.create([Login("Zebedee", "zebedee")], None, "here")).id
+    outcome = Outcome("chess", "ROOM", 0.0, [Placing("Zebedee", 0, account=account)])
+    await Results(db, webhook=True).record("key", outcome)
+
+    def on_disk():
+        return b"ebedee" in b"".join(path.read_bytes() for path in tmp_path.iterdir())
+
+    assert on_disk()
+    await accounts.delete(account)
+    assert not on_disk()
+    assert decode((await WebhookQueue(db).claim(1)).outcome).placings == [Placing(DELETED_NAME, 0)]
+    await db.close()
 
 
 async def test_ranks_agree_with_counting_everybody(db):

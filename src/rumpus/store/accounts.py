@@ -159,6 +159,7 @@ class Accounts:
                 erase_account(tx, account)
 
         await self._db.write(work)
+        await self._db.wipe()
 
 
 def erase_account(tx: Transaction, account: int) -> None:

@@ -2,6 +2,7 @@
 
 import asyncio
 import base64
+import contextlib
 import secrets
 import threading
 from collections.abc import Callable, Sequence
@@ -94,6 +95,17 @@ class Database:
             return base64.b64decode(tx.value("SELECT value FROM secrets WHERE name = ?", name))
 
         return await self.write(work)
+
+    async def wipe(self) -> None:
+        """Drop the old copies that a deletion leaves in SQLite's log. If that fails, later writes cover them."""
+
+        def work() -> None:
+            with contextlib.suppress(self._driver.error):
+                for statement in self._driver.wipe:
+                    self._link().execute(statement).fetchall()
+
+        if self._driver.wipe and not self._closed:
+            await asyncio.get_running_loop().run_in_executor(self._writers, work)
 
     async def _submit(self, threads: ThreadPoolExecutor, begin: str, work: Callable[[Transaction], T]) -> T:
         if self._closed:

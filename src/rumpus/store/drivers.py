@@ -47,6 +47,8 @@ class Driver(Protocol):
     begin_write: str
     lock_schema: Sequence[str]
     list_tables: str
+    wipe: Sequence[str]
+    """Gets deleted rows out of the files at once, where that can be done."""
     error: type[Exception]
 
     def is_outage(self, error: Exception) -> bool:
@@ -69,6 +71,7 @@ class Sqlite:
     begin_write = "BEGIN IMMEDIATE"
     lock_schema: Sequence[str] = ()
     list_tables = "SELECT name FROM sqlite_master WHERE type = 'table'"
+    wipe: Sequence[str] = ("PRAGMA wal_checkpoint(TRUNCATE)",)
     error: type[Exception] = sqlite3.Error
 
     def __init__(self, path: Path) -> None:
@@ -116,6 +119,7 @@ class Postgres:
     begin_write = "BEGIN ISOLATION LEVEL READ COMMITTED"
     lock_schema: Sequence[str] = (f"SELECT pg_advisory_xact_lock({_MIGRATION_LOCK})",)
     list_tables = "SELECT tablename FROM pg_tables WHERE schemaname = current_schema()"
+    wipe: Sequence[str] = ()
 
     def __init__(self, url: str) -> None:
         try:

@@ -12,9 +12,8 @@ from msgspec.structs import replace
 from rumpus.store.database import Database, Transaction
 from rumpus.store.keys import LARGEST, claim, digest
 from rumpus.store.leaderboards import Skill, read_skill, write_skills
+from rumpus.store.redaction import DELETED_NAME, Redaction
 from rumpus.store.webhooks import enqueue
-
-DELETED_NAME = "Deleted player"
 
 Rate = Callable[[Sequence[Sequence[Skill | None]], Sequence[int]], Sequence[Sequence[Skill]]]
 """From each side's ratings (None for the default) and each side's rank, to the new ratings."""
@@ -129,17 +128,16 @@ def _encode(outcome: Outcome) -> str:
 
 def _without(outcome: Outcome, accounts: Collection[int]) -> Outcome:
     """The result with these accounts' ids and names taken out, also where the details repeat a name."""
-    names = {placing.name for placing in outcome.placings if placing.account in accounts}
-
-    def scrub(value: object) -> object:
-        if isinstance(value, dict):
-            return {key: scrub(item) for key, item in value.items()}
-        if isinstance(value, list):
-            return [scrub(item) for item in value]
-        return DELETED_NAME if value in names else value
-
-    placings = [replace(p, name=DELETED_NAME, account=None) if p.account in accounts else p for p in outcome.placings]
-    return replace(outcome, placings=placings, details={key: scrub(item) for key, item in outcome.details.items()})
+    theirs = {(placing.seat, placing.name) for placing in outcome.placings if placing.account in accounts}
+    # A bot that takes over a seat keeps its player's name.
+    placings = [
+        replace(placing, name=DELETED_NAME, account=None)
+        if placing.account in accounts or (placing.is_bot and (placing.seat, placing.name) in theirs)
+        else placing
+        for placing in outcome.placings
+    ]
+    redaction = Redaction({name for _, name in theirs}, {placing.name for placing in outcome.placings})
+    return replace(outcome, placings=placings, details=redaction.of_mapping(outcome.details))
 
 
 def _new_skills(tx: Transaction, outcome: Outcome, rate: Rate) -> Mapping[int, Skill]:
