@@ -7,7 +7,8 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.types import Scope
 
-from rumpus.server.accounts.http import Handler, read_json, read_upload, reply, whole_number
+from rumpus.server.accounts.caller_routes import CallerRoutes
+from rumpus.server.accounts.http import Handler, read_json, read_upload, reply
 from rumpus.server.accounts.logins import Logins
 from rumpus.server.accounts.offload import Offload
 from rumpus.server.accounts.origins import Origins
@@ -64,16 +65,16 @@ class AccountRoutes:
     ) -> None:
         self._accounts = accounts
         self._logins = logins
-        self._counters = counters
+        self._own = CallerRoutes(self._user, counters)
         self._settings = settings
         self._handshake = handshake
         self._origins = Origins(handshake)
         self._drawing = Offload("pictures", threads=1, queue=16)
         self.table: Mapping[str, Mapping[str, Handler]] = {
-            "/api/session": {"PUT": self._log_in, "GET": self._session, "DELETE": self._log_out},
+            "/api/session": {"PUT": self._log_in, "GET": self._own.session, "DELETE": self._log_out},
             "/api/user": {"PUT": self._register, "POST": self._update},
             "/api/user/{id}": {"DELETE": self._delete},
-            "/api/user/{id}/counters": {"GET": self._own_counters},
+            **self._own.table,
         }
 
     async def _register(self, request: Request) -> Response:
@@ -87,10 +88,6 @@ class AccountRoutes:
         form = await read_json(request, _LogIn, self._settings.body_bytes)
         address = self._handshake(request.scope).address
         return self._welcome(request, await self._logins.log_in(form.login, form.password, address))
-
-    async def _session(self, request: Request) -> Response:
-        user, _ = await self._caller(request)
-        return reply({"id": user.id})
 
     async def _log_out(self, request: Request) -> Response:
         for token in tokens(self._handshake(request.scope)):
@@ -106,25 +103,19 @@ class AccountRoutes:
             form = await read_json(request, _NewPassword, self._settings.body_bytes)
             address = self._handshake(request.scope).address
             await self._logins.set_password(user, token, form.old_password, form.password, address)
-        return reply((await self._caller(request))[0])
+        return reply(await self._user(request))
 
     async def _delete(self, request: Request) -> Response:
-        await self._accounts.delete(await self._own_id(request))
+        await self._accounts.delete(await self._own.own_id(request))
         return self._farewell(request)
 
-    async def _own_counters(self, request: Request) -> Response:
-        return reply(await self._counters.of(await self._own_id(request)))
+    async def _user(self, request: Request) -> User:
+        return (await self._caller(request))[0]
 
     async def _caller(self, request: Request) -> tuple[User, str]:
         if found := await first_valid(self._accounts, tokens(self._handshake(request.scope))):
             return found
         raise Problem(401, "Log in first")
-
-    async def _own_id(self, request: Request) -> int:
-        user, _ = await self._caller(request)
-        if whole_number(request.path_params["id"]) != user.id:
-            raise Problem(403, "That is not your account")
-        return user.id
 
     def _welcome(self, request: Request, session: Session) -> Response:
         return self._with_cookie(request, reply(session), session.token, _COOKIE_SECONDS)

@@ -9,7 +9,8 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.types import Scope
 
-from rumpus.server.accounts.http import reply, routes
+from rumpus.server.accounts.caller_routes import CallerRoutes
+from rumpus.server.accounts.http import routes
 from rumpus.server.accounts.origins import Origins
 from rumpus.server.accounts.problem import Problem
 from rumpus.server.accounts.public_routes import PublicRoutes
@@ -47,14 +48,14 @@ class HookedAccounts(AccountService):
         super().__init__(db, settings, handshake)
         self._handshake = handshake
         self._login = login
-        origins = Origins(handshake)
+        origins, own = Origins(handshake), CallerRoutes(self._caller, self._counters)
         self.routes = [
             *routes(PublicRoutes(self._accounts, self._results, self._leaderboards).table, origins),
             *routes(
                 {
-                    "/api/session": {"GET": self._session, "PUT": _elsewhere, "DELETE": _elsewhere},
+                    "/api/session": {"GET": own.session, "PUT": _elsewhere, "DELETE": _elsewhere},
                     "/api/user": {"PUT": _elsewhere, "POST": _elsewhere},
-                    "/api/user/{id}/counters": {"GET": self._own_counters},
+                    **own.table,
                 },
                 origins,
             ),
@@ -74,15 +75,6 @@ class HookedAccounts(AccountService):
         if not isinstance(identity, Identity | None):
             raise TypeError(f"The login hook must return an Identity or None, not {type(identity).__name__}")
         return None if identity is None else await self.external(str(identity.id), identity.name)
-
-    async def _session(self, request: Request) -> Response:
-        return reply({"id": (await self._caller(request)).id})
-
-    async def _own_counters(self, request: Request) -> Response:
-        user = await self._caller(request)
-        if request.path_params["id"] != str(user.id):
-            raise Problem(403, "That is not your account")
-        return reply(await self._counters.of(user.id))
 
     async def _caller(self, request: Request) -> User:
         try:
