@@ -7,6 +7,8 @@ import asyncio
 import sys
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from pathlib import Path
 from random import Random
 from statistics import fmean, median, quantiles
@@ -30,6 +32,7 @@ SEED = 1
 SKILL_SPREAD = 25 / 3
 LUCK = 25 / 6
 _MATCHES_PER_SECOND = 200
+_TEAM_SIZES = (1, 2, 4)
 
 Sides = list[list[int]]
 
@@ -101,6 +104,12 @@ class Population:
         arrivals = self.arrivals(per_second)
         return self._measure(arrivals, self.queue(arrivals)), self._measure(arrivals, self.first_come(arrivals))
 
+    def floor(self) -> float:
+        """The mean gap that these ratings leave with no limit on waiting: neighbours meet, dealt as ABBA."""
+        order, seats = sorted(range(len(self.skills)), key=lambda player: self.ratings[player].mu), 2 * self.team_size
+        matches = (order[end - seats : end] for end in range(seats, len(order) + 1, seats))
+        return fmean(self.gap([match[::4] + match[3::4], match[1::4] + match[2::4]]) for match in matches)
+
     def _measure(self, arrivals: Sequence[tuple[float, int]], matches: Iterator[tuple[float, Sides]]) -> Figures:
         since = {player: now for now, player in arrivals}
         gaps, waits = [], []
@@ -124,24 +133,30 @@ def _settle(core: Matchmaker, made: list[outputs.Output], now: float) -> list[ou
 
 def fairness(players: int = 10_000) -> None:
     print(f"{players:,} players; the queue / first-come-first-served. Targets: gap 0.5 or less, wait 2 or less.")
-    print("| Teams | Games played | Arrivals/s | Mean gap | Ratio | Median wait, s | Ratio | Mean wait | 95% wait |")
-    print("|---|---|---|---|---|---|---|---|---|")
-    for team_size in (1, 2, 4):
-        population, played = Population(players, team_size), 0
-        for games, rates in ((10, [1.0]), (60, [0.2, 1.0, 5.0])):
-            population.season(games - played, 1.0)
-            played = games
-            for per_second in rates:
-                ours, theirs = population.compare(per_second)
-                print(
-                    f"| {team_size} v {team_size} | {games} | {per_second:g}"
-                    f" | {ours.gap:.2f} / {theirs.gap:.2f} | {ours.gap / theirs.gap:.2f}"
-                    f" | {ours.median_wait:.2f} / {theirs.median_wait:.2f}"
-                    f" | {_ratio(ours.median_wait, theirs.median_wait)}"
-                    f" | {ours.mean_wait:.2f} / {theirs.mean_wait:.2f}"
-                    f" | {ours.p95_wait:.1f} / {theirs.p95_wait:.1f} |",
-                    flush=True,
-                )
+    print("The floor is the gap's ratio if everybody waited for their nearest ratings, however long that took.")
+    print("| Teams | Games | Arrivals/s | Mean gap | Ratio | Floor | Median wait, s | Ratio | Mean wait | 95% wait |")
+    print("|---|---|---|---|---|---|---|---|---|---|", flush=True)
+    with ProcessPoolExecutor(len(_TEAM_SIZES)) as pool:
+        for rows in pool.map(partial(_fairness_rows, players), _TEAM_SIZES):
+            print(*rows, sep="\n", flush=True)
+
+
+def _fairness_rows(players: int, team_size: int) -> list[str]:
+    population, played, rows = Population(players, team_size), 0, []
+    for games, rates in ((10, [1.0]), (60, [0.2, 1.0, 5.0])):
+        population.season(games - played, 1.0)
+        played, floor = games, population.floor()
+        for per_second in rates:
+            ours, theirs = population.compare(per_second)
+            rows.append(
+                f"| {team_size} v {team_size} | {games} | {per_second:g}"
+                f" | {ours.gap:.2f} / {theirs.gap:.2f} | {ours.gap / theirs.gap:.2f} | {floor / theirs.gap:.2f}"
+                f" | {ours.median_wait:.2f} / {theirs.median_wait:.2f}"
+                f" | {_ratio(ours.median_wait, theirs.median_wait)}"
+                f" | {ours.mean_wait:.2f} / {theirs.mean_wait:.2f}"
+                f" | {ours.p95_wait:.1f} / {theirs.p95_wait:.1f} |"
+            )
+    return rows
 
 
 def _ratio(ours: float, theirs: float) -> str:
@@ -213,7 +228,8 @@ def scaling() -> None:
 
 
 class Duel(Game):
-    matchmaking = Matchmaking(window=0, widen=0.01)
+    # Slow enough that the crowd keeps waiting, even at the pace of a queue this busy.
+    matchmaking = Matchmaking(window=0, widen=1e-4)
 
 
 async def _turns(waiting: int, seconds: float) -> tuple[list[float], int]:

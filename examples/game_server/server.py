@@ -12,6 +12,7 @@ import argparse
 import asyncio
 import json
 import os
+import sys
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -44,8 +45,10 @@ class GameServer:
         match = self.matches.get(data.get("matchId", 0))
         if event == "registered":
             print("Registered.", flush=True)
-        elif event == "match_error":
+        elif event == "match_error" and data["event"] == "connection":
             raise SystemExit(data["message"])
+        elif event == "match_error":
+            print(data["message"], file=sys.stderr)
         elif event == "create_match":
             teams = {player["key"]: team["id"] for team in data["teams"] for player in team["players"]}
             match = self.matches[data["matchId"]] = Match(data["matchId"], teams, set(teams))

@@ -153,10 +153,11 @@ def test_a_result_counts_once_and_includes_those_who_left(ranks):
     assert o.RemoveUser(("s",), match, keys["a"]) in h.tell(i.PlayerGone("a"))
     assert h.tell(i.ServerLostPlayer("s", match, "unknown")) == []
     assert h.tell(i.ServerLostPlayer("s", match, keys["b"])) == [o.DeleteMatch(("s",), match)]
-    assert h.tell(i.ServerEndedMatch("stranger", match, [1, 2])) == []
+    assert [each.refusal for each in h.tell(i.ServerEndedMatch("stranger", match, [1, 2]))] == ["no_such_match"]
     assert h.tell(i.ServerEndedMatch("s", match, [1]))[0].refusal == "invalid"
-    h.tell(i.ServerEndedMatch("s", match, ranks)), h.tell(i.ServerEndedMatch("s", match, ranks))
-    (result,) = h.take(o.RecordResult)
+    h.tell(i.ServerEndedMatch("s", match, ranks)), h.tell(i.ServerEndedMatch("s", match, [1, 2]))
+    result, repeat = h.take(o.RecordResult)
+    assert repeat == result
     assert (result.teams, result.ranks) == (((h.who("a"),), (h.who("b"),)), (2, 1))
 
 

@@ -19,6 +19,7 @@ def test_equals_are_matched_at_once_and_each_gets_only_their_own_token():
     matched = h.seat(order)
     assert sorted(each.to for each in matched) == [("a",), ("b",)]
     assert all(each.token.endswith(each.to[0]) for each in matched)
+    h.wait(15)
     assert leftovers(h.core) == []
 
 
@@ -40,6 +41,21 @@ def test_the_window_widens_with_the_wait():
     assert len(h.take(o.SeatPlayers)) == 1
 
 
+@pytest.mark.parametrize(("earlier", "wait"), [(0, 20), (15, 4)])
+def test_a_queue_that_has_lately_made_many_matches_widens_faster(earlier, wait):
+    h = Harness(Matchmaking(window=0, widen=1), a=10.0, b=30.0)
+    for n in range(earlier):
+        h.queue(f"x{n}"), h.queue(f"y{n}")
+        h.seat(h.take(o.SeatPlayers)[0])
+    for _ in range(50):
+        h.queue("a")
+    h.queue("b")
+    h.wait(wait - 0.1)
+    assert h.take(o.SeatPlayers) == []
+    h.wait(0.2)
+    assert len(h.take(o.SeatPlayers)) == 1
+
+
 def test_the_nearest_rating_is_preferred_and_the_widest_window_is_never_passed():
     h = Harness(Matchmaking(window=5, max_window=6), low=10.0, mid=18.0, high=40.0, new=15.0)
     for player in ("low", "mid", "high", "new"):
@@ -49,7 +65,7 @@ def test_the_nearest_rating_is_preferred_and_the_widest_window_is_never_passed()
 
 
 def test_teams_are_balanced_by_rating():
-    h = Harness(a=22.0, b=23.0, c=26.0, d=27.0)
+    h = Harness(a=22.0, b=23.0, c=25.0, d=26.0)
     for player in "abcd":
         h.queue(player, i.Format(4, 4, teams=2))
     assert sides(h.take(o.SeatPlayers)[0]) == [["a", "d"], ["b", "c"]]
@@ -177,6 +193,7 @@ def test_players_hear_when_no_room_comes():
     h.queue("a"), h.queue("b")
     h.wait(10)
     assert [(sorted(each.to), each.reason) for each in h.take(o.Withdrawn)] == [(["a", "b"], "no_room")]
+    h.wait(5)
     assert leftovers(h.core) == []
 
 
@@ -199,6 +216,45 @@ def test_a_party_shows_its_queue_and_hands_on_its_lead():
     h.tell(i.PlayerGone("a"))
     assert h.take(o.PartyChanged, "b")[-1].party == o.PartyView(code, (o.PartyMember("b", True),), None)
     assert len(h.take(o.Withdrawn, "b")) == 1
+
+
+def leaders(h, player):
+    return [member.name for member in h.take(o.PartyChanged, player)[-1].party.members if member.leader]
+
+
+@pytest.mark.parametrize(
+    ("leader", "back", "wait", "leads"),
+    [("ann/1", "ann/2", 59, "ann/2"), ("guest", "guest", 59, "guest"), ("ann/1", "ann/2", 61, "b"), ("a", "c", 0, "b")],
+)
+def test_a_leader_who_drops_gets_the_lead_back_within_a_minute(leader, back, wait, leads):
+    h = Harness(ann=25.0)
+    code = h.party(leader, "b")
+    h.tell(i.PlayerGone(leader))
+    h.wait(wait)
+    h.ask(i.JoinParty, back, code)
+    assert leaders(h, "b") == [leads]
+
+
+def test_a_leader_keeps_the_lead_in_a_new_tab_but_not_after_leaving():
+    h = Harness(ann=25.0)
+    code = h.party("ann/1", "b")
+    h.ask(i.JoinParty, "ann/2", code)
+    assert leaders(h, "b") == ["ann/2"]
+    h.ask(i.LeaveParty, "ann/2")
+    h.ask(i.JoinParty, "ann/2", code)
+    assert leaders(h, "b") == ["b"]
+
+
+def test_a_party_outlives_its_only_member_by_a_minute():
+    h = Harness()
+    code = h.party("a")
+    h.tell(i.PlayerGone("a"))
+    h.wait(59)
+    assert h.ask(i.JoinParty, "b", code).party == code
+    h.tell(i.PlayerGone("b"))
+    h.wait(61)
+    assert h.ask(i.JoinParty, "a", code).refusal == "no_such_party"
+    assert leftovers(h.core) == []
 
 
 def test_any_member_can_take_the_party_out_of_the_queue():

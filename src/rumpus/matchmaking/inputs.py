@@ -184,6 +184,8 @@ class ServerEndedMatch(News, frozen=True):
     match: int
     ranks: list[float] | dict[str, float] | None = None
     """In the order of the teams or by their ids. Lower is better."""
+    ack: int | None = None
+    """Handed back in the answer, which is `MatchEnded` or a refusal."""
 
 
 Input = Request | News

@@ -93,7 +93,7 @@ class Matchmaker:
 
     def _player_gone(self, news: inputs.PlayerGone) -> None:
         self._context.roster.withdraw(news.player, None)
-        self._parties.leave(news.player)
+        self._parties.drop(news.player)
 
     def _room_closed(self, news: inputs.RoomClosed) -> None:
         self.queues.room_closed(news.room)

@@ -120,6 +120,13 @@ class DeleteMatch(Notice, frozen=True):
     match: int
 
 
+class MatchEnded(Notice, frozen=True):
+    """The match is over, and its result, if it has one, is stored."""
+
+    match: int
+    ack: int | None
+
+
 class Chore(Struct, frozen=True, tag=True):
     pass
 
@@ -170,6 +177,8 @@ class RecordResult(Chore, frozen=True):
     game: str
     teams: tuple[tuple[Entrant, ...], ...]
     ranks: tuple[float, ...]
+    receipt: MatchEnded
+    """To deliver once the result is stored."""
 
 
 class HookFailed(Chore, frozen=True):

@@ -10,6 +10,7 @@ MAX_PARTY = 16
 # No vowels, so that a code spells no word, and no digit that looks like a letter.
 _ALPHABET = "BCDFGHJKLMNPQRSTVWXZ"
 _CODE_LENGTH = 6
+RETURN_SECONDS = 60.0
 
 
 class Party(Struct):
@@ -17,6 +18,8 @@ class Party(Struct):
     members: list[Entrant]
     """The leader comes first."""
     queued: str | None = None
+    away: Entrant | None = None
+    """A leader whose connection was lost. The party waits a while for them, even if it is empty."""
 
 
 class Parties:
@@ -24,13 +27,14 @@ class Parties:
         self._context = context
         self._by_code: dict[str, Party] = {}
         self._by_player: dict[str, Party] = {}
+        self._returns = context.agenda.kind(self._give_up)
 
     def create(self, request: CreateParty) -> str:
         self.leave(request.who.id)
         while (code := self._draw_code()) in self._by_code:
             pass
         party = self._by_code[code] = Party(code, [])
-        self._add(party, request.who)
+        self._add(party, request.who, leads=True)
         return code
 
     def join(self, request: JoinParty) -> str:
@@ -45,7 +49,11 @@ class Parties:
         if len(party.members) - len(other_tabs) >= MAX_PARTY:
             raise Declined("party_full", f"A party has at most {MAX_PARTY} members.")
         self.leave(who.id)
-        self._add(party, who)
+        returned = party.away is not None and _is_same_person(party.away, who)
+        if returned:
+            party.away = None
+            self._returns.cancel(party.code)
+        self._add(party, who, leads=returned or any(member is party.members[0] for member in other_tabs))
         for member in other_tabs:
             self.leave(member.id)
         return party.code
@@ -60,8 +68,15 @@ class Parties:
         self._context.emit(PartyChanged((player,), None))
         if party.members:
             self._announce(party)
-        else:
+        elif party.away is None:
             del self._by_code[party.code]
+
+    def drop(self, player: str) -> None:
+        party = self._by_player.get(player)
+        if party is not None and party.members[0].id == player:
+            party.away = party.away or party.members[0]
+            self._returns.set(party.code, self._context.now + RETURN_SECONDS)
+        self.leave(player)
 
     def led_by(self, who: Entrant) -> tuple[Entrant, ...]:
         """Everyone that this player's request speaks for, the player first."""
@@ -83,10 +98,16 @@ class Parties:
             party.queued = game
             self._announce(party)
 
-    def _add(self, party: Party, who: Entrant) -> None:
+    def _give_up(self, code: str) -> None:
+        party = self._by_code[code]
+        party.away = None
+        if not party.members:
+            del self._by_code[code]
+
+    def _add(self, party: Party, who: Entrant, *, leads: bool) -> None:
         self._context.roster.stop_waiting(who.id, "party_changed")
         self._stop_waiting(party)
-        party.members.append(who)
+        party.members.insert(0 if leads else len(party.members), who)
         self._by_player[who.id] = party
         self._announce(party)
 
@@ -102,3 +123,10 @@ class Parties:
     def _draw_code(self) -> str:
         number, base = self._context.unguessable(), len(_ALPHABET)
         return "".join(_ALPHABET[number // base**place % base] for place in range(_CODE_LENGTH))
+
+
+def _is_same_person(one: Entrant, other: Entrant) -> bool:
+    """A guest is known only by name and address, which is enough among those who were given the code."""
+    if one.account is not None:
+        return one.account == other.account
+    return (one.name, one.address) == (other.name, other.address)

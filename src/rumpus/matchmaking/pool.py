@@ -11,6 +11,7 @@ from rumpus.matchmaking.ladder import Ladder
 from rumpus.matchmaking.teams import Ticket
 
 _ROOMS_TRIED = 16
+_QUIET_TRAFFIC = 3
 
 
 class Room(Struct, gc=False):
@@ -23,7 +24,8 @@ class Room(Struct, gc=False):
 
 
 class Pool:
-    def __init__(self, game: str, options: str, format: Format) -> None:
+    def __init__(self, serial: int, game: str, options: str, format: Format) -> None:
+        self.serial = serial
         self.game = game
         self.options = options
         self.format = format
@@ -31,13 +33,20 @@ class Pool:
         self.open_rooms: dict[int, Room] = {}
         self.rooms = 0
         self.orders = 0
+        self.traffic = 0
+        """Over the recent matches, how many others a player had to wait for."""
         # A ladder for each size of party, so that a crowd of one size cannot hide the size that completes a team.
         self._by_size: dict[int, Ladder] = {}
         self._room_ladder = Ladder()
 
     @property
     def is_empty(self) -> bool:
-        return not (self.tickets or self.rooms or self.orders)
+        return not (self.tickets or self.rooms or self.orders or self.traffic)
+
+    @property
+    def pace(self) -> float:
+        """How many times faster windows widen, so that waits shrink with the time that seats take to fill."""
+        return max(1.0, self.traffic / _QUIET_TRAFFIC)
 
     def add(self, ticket: Ticket) -> None:
         self.tickets[ticket.serial] = ticket

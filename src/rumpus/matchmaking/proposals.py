@@ -23,12 +23,12 @@ def propose(pool: Pool, near: Sequence[Ticket], rules: Matchmaking, now: float) 
     ticket, format = near[0], pool.format
     due = inf
     if room := pool.room_for(ticket):
-        due = ticket.since + wait_for_spread(rules, abs(room.rating - ticket.rating))
+        due = ticket.since + wait_for_spread(rules, abs(room.rating - ticket.rating), pool.pace)
         if due <= now:
             return room
     if teams := pack(near, format.teams, format.team_size):
         ratings = [each.rating for each in chain(*teams)]
-        due = min(due, _oldest(chain(*teams)) + wait_for_spread(rules, max(ratings) - min(ratings)))
+        due = min(due, _oldest(chain(*teams)) + wait_for_spread(rules, max(ratings) - min(ratings), pool.pace))
         if due <= now:
             return Proposal(teams, format.team_size)
 

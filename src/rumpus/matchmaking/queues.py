@@ -14,6 +14,8 @@ from rumpus.matchmaking.proposals import Proposal, propose
 from rumpus.matchmaking.teams import Ticket, balance, heads
 
 _WOKEN_BY_VACANCY = 8
+# A pool's traffic counts matches and not arrivals, which one player could multiply by queueing over and over.
+_RECENT_SECONDS = 15.0
 
 
 class Queues:
@@ -24,12 +26,16 @@ class Queues:
         self._parties = parties
         self._orders = orders
         self._pools: dict[tuple[str, str, Format], Pool] = {}
-        self._pool_of: dict[int, Pool] = {}
-        """By ticket, while it waits."""
+        self._pools_by_serial: dict[int, Pool] = {}
+        self._pool_of: dict[int, int] = {}
+        """By ticket, while it waits. The garbage collector skips a table of plain numbers."""
+        self._recent: dict[int, tuple[Pool, int]] = {}
+        """Each recent match's pool, and its share of that pool's traffic."""
         self._tickets: dict[str, Ticket] = {}
         """By player, until they have a seat."""
         self._rooms: dict[str, tuple[Pool, Room]] = {}
         self._looks = context.agenda.kind(self._look)
+        self._fadings = context.agenda.kind(self._fade)
 
     @property
     def waiting(self) -> int:
@@ -48,7 +54,8 @@ class Queues:
         context.roster.clear(players)
         key = (request.game, request.options, format)
         if key not in self._pools:
-            self._pools[key] = Pool(*key)
+            serial = next(context.serials)
+            self._pools[key] = self._pools_by_serial[serial] = Pool(serial, *key)
         ticket = Ticket(next(context.serials), players, len(players), rating, context.now)
         for who in players:
             self._tickets[who.id] = ticket
@@ -90,11 +97,11 @@ class Queues:
 
     def _put(self, pool: Pool, ticket: Ticket) -> None:
         pool.add(ticket)
-        self._pool_of[ticket.serial] = pool
+        self._pool_of[ticket.serial] = pool.serial
         self._parties.show_queued(ticket.players[0].id, pool.game)
 
     def _take(self, ticket: Ticket) -> Pool:
-        pool = self._pool_of.pop(ticket.serial)
+        pool = self._pools_by_serial[self._pool_of.pop(ticket.serial)]
         pool.remove(ticket)
         self._looks.cancel(ticket.serial)
         self._parties.show_queued(ticket.players[0].id, None)
@@ -110,10 +117,10 @@ class Queues:
 
     def _tidy(self, pool: Pool) -> None:
         if pool.is_empty:
-            del self._pools[pool.game, pool.options, pool.format]
+            del self._pools[pool.game, pool.options, pool.format], self._pools_by_serial[pool.serial]
 
     def _look(self, serial: int) -> None:
-        pool, now = self._pool_of[serial], self._context.now
+        pool, now = self._pools_by_serial[self._pool_of[serial]], self._context.now
         ticket = pool.tickets[serial]
         near = pool.around(ticket)
         self._context.work += len(near)
@@ -145,10 +152,22 @@ class Queues:
         for ticket in tickets:
             self._take(ticket)
         pool.orders += 1
+        self._add_traffic(pool, tickets)
         self._context.work += 3 * len(places)
         free = tuple(pool.format.team_size - heads(team) for team in teams)
         then = partial(self._started, pool, tickets, rating, free)
         self._orders.place(then, pool.game, places, options=pool.options)
+
+    def _add_traffic(self, pool: Pool, tickets: list[Ticket]) -> None:
+        match, others = tickets[0].serial, max(1, heads(tickets) - 1)
+        pool.traffic += others
+        self._recent[match] = pool, others
+        self._fadings.set(match, self._context.now + _RECENT_SECONDS)
+
+    def _fade(self, match: int) -> None:
+        pool, others = self._recent.pop(match)
+        pool.traffic -= others
+        self._tidy(pool)
 
     def _started(
         self, pool: Pool, tickets: list[Ticket], rating: float, free: tuple[int, ...], outcome: Outcome

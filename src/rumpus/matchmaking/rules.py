@@ -15,10 +15,10 @@ UNRATED = Rating().mu
 class Matchmaking(Struct, frozen=True, kw_only=True):
     """Settings and hooks. Hooks must be quick, do no I/O and change nothing that they are given."""
 
-    window: float = 8.0
+    window: float = 4.0
     """How far apart the best and the worst rating in a queued match may be, at first."""
-    widen: float = 2.0
-    """What the window gains for each second that a match's oldest ticket has waited."""
+    widen: float = 0.5
+    """What the window gains for each second that a match's oldest ticket has waited. A busy queue gains more."""
     max_window: float = inf
     short_after: float | None = 10.0
     """Seconds until a queued match may start with fewer players than seats, if the game allows that."""
@@ -61,8 +61,8 @@ class Matchmaking(Struct, frozen=True, kw_only=True):
         return min(servers, key=lambda server: (server.silent, len(server.matches)), default=None)
 
 
-def wait_for_spread(rules: Matchmaking, spread: float) -> float:
-    """The wait after which the window is this wide; infinite if it never is."""
+def wait_for_spread(rules: Matchmaking, spread: float, pace: float) -> float:
+    """The wait after which the window is this wide, widening at `pace` times its rate; infinite if it never is."""
     if spread > rules.max_window or (spread > rules.window and not rules.widen):
         return inf
-    return (spread - rules.window) / rules.widen if spread > rules.window else 0.0
+    return (spread - rules.window) / (rules.widen * pace) if spread > rules.window else 0.0

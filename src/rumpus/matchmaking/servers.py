@@ -2,12 +2,21 @@
 
 from typing import Protocol
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from rumpus.matchmaking.context import Context
 from rumpus.matchmaking.inputs import Entrant, ServerConfirmed, ServerEndedMatch, ServerLostPlayer, ServerUp
 from rumpus.matchmaking.match import GameServer, Match, Member
-from rumpus.matchmaking.outputs import AddUser, Admission, Answer, DeleteMatch, HostMatch, RecordResult, RemoveUser
+from rumpus.matchmaking.outputs import (
+    AddUser,
+    Admission,
+    Answer,
+    DeleteMatch,
+    HostMatch,
+    MatchEnded,
+    RecordResult,
+    RemoveUser,
+)
 from rumpus.matchmaking.rules import Matchmaking
 
 ANSWER_SECONDS = 5.0
@@ -36,6 +45,7 @@ class Hosting(Struct):
     """Each present player's."""
     teams: dict[str, list[Entrant]] = {}
     """Everyone who was sent, so that leaving does not escape a loss."""
+    result: RecordResult | None = None
 
 
 class GameServers:
@@ -101,8 +111,7 @@ class GameServers:
             hosting = self._close(match.id)
             self._context.emit(DeleteMatch((hosting.server.id,), match.id))
             if match.stage == "playing":
-                self._hostings[match.id] = hosting
-                self._results.set(match.id, self._context.now + _RESULT_SECONDS)
+                self._remember(hosting)
 
     def confirmed(self, news: ServerConfirmed) -> None:
         hosting = self._find(news.server, news.match)
@@ -125,21 +134,42 @@ class GameServers:
 
     def ended(self, news: ServerEndedMatch) -> None:
         hosting = self._find(news.server, news.match)
+        receipt = MatchEnded((news.server,), news.match, news.ack)
         if hosting is None:
+            if news.ranks is None:
+                self._context.emit(receipt)
+            else:
+                self._refuse(news, "no_such_match", "This connection has no such match, so the ranks were not stored.")
             return
         if hosting.match.stage == "starting":
+            if news.ranks is None:
+                self._context.emit(receipt)
+            else:
+                self._refuse(news, "not_started", "The match was not created, so the ranks were not stored.")
             self.host(hosting.match, self._close(news.match).tried)
             return
-        if news.ranks is not None:
+        if news.ranks is not None and hosting.result is None:
             ranks = _in_team_order(news.ranks, list(hosting.teams))
             if ranks is None:
                 message = f"ranks needs one number for each of {', '.join(hosting.teams)}. Send match_end again."
-                self._context.emit(Answer((news.server,), "match_end", None, "invalid", message))
+                self._refuse(news, "invalid", message)
                 return
             teams = tuple(tuple(team) for team in hosting.teams.values())
             key = f"match-{self._context.unguessable():032x}"
-            self._context.emit(RecordResult(key, news.match, hosting.match.terms.game, teams, ranks))
+            hosting.result = RecordResult(key, news.match, hosting.match.terms.game, teams, ranks, receipt)
+        # A repeat is stored again under the same key, which changes nothing and makes its receipt wait as well.
+        self._context.emit(structs.replace(hosting.result, receipt=receipt) if hosting.result else receipt)
         self._listener.ended(self._close(news.match).match, None)
+        if hosting.result:
+            self._remember(hosting)
+
+    def _refuse(self, news: ServerEndedMatch, code: str, message: str) -> None:
+        self._context.emit(Answer((news.server,), "match_end", news.ack, code, f"Match {news.match}: {message}"))
+
+    def _remember(self, hosting: Hosting) -> None:
+        """Keep a match that is over, for a result that comes late or again."""
+        self._hostings[hosting.match.id] = hosting
+        self._results.set(hosting.match.id, self._context.now + _RESULT_SECONDS)
 
     def _find(self, server: str, match: int) -> Hosting | None:
         hosting = self._hostings.get(match)

@@ -29,6 +29,8 @@ class Render:
 
     game: ClassVar[type[Game] | None] = None
     """The only game whose rooms it enters."""
+    keeps_awake: ClassVar[bool] = True
+    """If not, a room that has only this protocol's links is unloaded when idle, and they are detached as `asleep`."""
 
     __slots__ = ("_host", "everyone", "links", "memory")
 

@@ -116,11 +116,14 @@ class Host:
     def is_idle_for(self, seconds: float) -> bool:
         """Whether nothing will happen in the room for this long, unless someone comes."""
         state = self.machine.core.state
-        busy = self.links.by_peer or self.outbox or state.calls or state.next_tick is not None
+        attended = any(link.renderer.keeps_awake for link in self.links.by_peer.values())
+        busy = attended or self.outbox or state.calls or state.next_tick is not None
         return not busy and (self.bots is None or self.bots.resting) and self.machine.due > self.now + seconds
 
     def put_down(self, status: Status) -> None:
         """Ends the room in this process, with a snapshot in the next commit."""
+        if status == ASLEEP:
+            self._detach_all("asleep")
         self._end(status)
         self.settle()
 

@@ -60,6 +60,7 @@ class Renderer(Protocol):
     """The half of an adapter that runs with the room. Its class is called with the room's host."""
 
     game: ClassVar[type[Game] | None]
+    keeps_awake: ClassVar[bool]
     memory: Any
     links: dict[Link, None]
     everyone: tuple[Callable[[Any], None], ...] | None

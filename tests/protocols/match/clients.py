@@ -111,6 +111,15 @@ async def leaderboard(server, game, rows):
 
 
 async def emptied(server):
-    """Waits until the matchmaker and its service hold nothing."""
+    """Waits until the matchmaker and its service hold nothing, but for what they keep for a minute on purpose."""
     service = server.matching.service
-    await until(lambda: not (leftovers(service.core) or service.bookings.watchers or service._held))
+    core = service.core
+
+    def empty():
+        for kept in (core.queues._fadings, core._parties._returns, core.matches.servers._results):
+            for key in list(kept._due):
+                kept.cancel(key)
+                kept.handler(key)
+        return not (leftovers(core) or service.bookings.watchers or service._held)
+
+    await until(empty)

@@ -16,6 +16,7 @@ from tests.protocols.match.clients import (
     envelope,
     get_ready,
     heard,
+    http,
     leaderboard,
     register,
     start,
@@ -99,6 +100,36 @@ async def test_a_result_is_rated_once_however_it_is_written(open_server, node, g
     await heard(host)
     rows = await leaderboard(server, "duel", 2)
     assert [(row["login"], row["games"]) for row in rows] == [("Bob", 1), ("Ann", 1)]
+
+
+async def test_an_end_is_acknowledged_only_once_its_result_is_stored(open_server, node, players, monkeypatch):
+    server = await open_server()
+    record, go, failures = server.accounts.record, asyncio.Event(), [RuntimeError("no disk")]
+
+    async def slowly(*args):
+        if failures:
+            raise failures.pop()
+        await go.wait()
+        return await record(*args)
+
+    monkeypatch.setattr(server.accounts, "record", slowly)
+    host = await node.socketio(server.url, "/game-servers")
+    await host.call("connection", {"key": KEY, "confirm": True})
+    ann = await node.socketio(server.url, "/matchmaking", auth={"token": (await register(server, "Ann"))["token"]})
+    await get_ready(ann, *await players(server, 1))
+    match = {"matchId": (await accept(host))["matchId"]}
+    end = match | {"ranks": [1, 2]}
+    assert (await host.call("match_end", end | {"matchId": 0}))["code"] == "no_such_match"
+    assert (await host.call("match_end", end))["code"] == "unavailable"
+
+    host.emit("match_end", end)
+    repeat = asyncio.create_task(host.call("match_end", end))
+    assert "match_ended" not in dict(await heard(host))
+    assert not repeat.done()
+    go.set()
+    assert await repeat == {"ok": True}
+    assert [row["games"] for row in await http(server, "/api/leaderboards/duel")] == [1]
+    assert await host.next("match_ended") == match
 
 
 async def test_nobody_can_register_until_a_key_is_set(serve, node):

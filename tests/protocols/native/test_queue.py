@@ -1,6 +1,7 @@
 import pytest
 
 from rumpus import Bot, Bundle, Game, Lobby, Matchmaking, Player, Refused, Room, Sight
+from rumpus.runtime.durability import Durability
 from rumpus.runtime.limits import Limits
 from rumpus.store.results import Outcome, Placing
 from rumpus.wire import WireSettings
@@ -107,6 +108,17 @@ async def test_parties_of_3_2_2_1_and_1_make_two_teams_of_four(serve, node):
     assert teams in ([[0] * 3, [1] * 2, [1] * 2, [0]], [[1] * 3, [0] * 2, [0] * 2, [1]])
     await parties[0][0].until(lambda view: view["room"]["phase"] == "playing")
     assert server.matching.service.core.queues.waiting == 1
+
+
+async def test_a_drop_in_room_is_unloaded_when_idle_and_its_player_can_return(serve, node):
+    server = await serve(game(seats=4, start="open"), durability=Durability(idle_seconds=0.03))
+    ann, again = await connect(node, server, 2)
+    await ann.ok("queue", game="plain")
+    await seated(ann)
+    await ann.client.drop()
+    await emptied(server)
+    assert not server.rooms.hosts
+    assert (await again.ok("resume", token=ann.seat["token"]))["room"] == ann.seat["room"]
 
 
 async def test_nobody_is_matched_with_themselves(serve, node):

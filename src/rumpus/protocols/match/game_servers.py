@@ -17,7 +17,7 @@ from rumpus.protocols.match.settings import GameServerSettings
 from rumpus.protocols.route import Route, on
 from rumpus.runtime.peer import Request
 from rumpus.store.accounts import User
-from rumpus.wire import Connection
+from rumpus.wire import Connection, Message
 
 Rank = Annotated[float, Meta(ge=-(2**53), le=2**53)]
 
@@ -28,7 +28,7 @@ class Registration(Struct):
     types: tuple[Label, ...] = ()
     capacity: Count | None = None
     confirm: bool = False
-    """Asks for the event `registered`, since TCP has no acknowledgements."""
+    """Asks for the events `registered` and `match_ended`, since TCP has no acknowledgements."""
 
 
 class About(Struct, rename="camel"):
@@ -51,11 +51,12 @@ class GameServerLine(Route):
     namespace: ClassVar[str | None] = "/game-servers"
     lenient = True
 
-    __slots__ = ("_line",)
+    __slots__ = ("_confirm", "_line")
 
     def __init__(self, context: Context, connection: Connection, user: User | None) -> None:
         super().__init__(context, connection, user)
         self._line: str | None = None
+        self._confirm = False
 
     @on("connection")
     def register(self, request: Registration) -> None:
@@ -70,6 +71,7 @@ class GameServerLine(Route):
         if self._line is None:
             self._line = self.context.shared(Lines).open(self._hear)
         if request.confirm:
+            self._confirm = True
             self.emit("registered", {})
         self._tell(inputs.ServerUp(self._line, request.address, request.types, request.capacity))
 
@@ -87,7 +89,8 @@ class GameServerLine(Route):
 
     @on("match_end")
     def match_end(self, request: MatchEnd) -> None:
-        self._tell(inputs.ServerEndedMatch(self._registered(), request.match_id, request.ranks))
+        news = inputs.ServerEndedMatch(self._registered(), request.match_id, request.ranks, self.request.ack)
+        self.context.shared(Lines).submit(news)
 
     @on("user_removed", "match_deleted")
     def ignore(self) -> None:
@@ -124,8 +127,13 @@ class GameServerLine(Route):
                 self.emit("remove_user", {"matchId": notice.match, "userKey": notice.key})
             case outputs.DeleteMatch():
                 self.emit("delete_match", {"matchId": notice.match})
+            case outputs.MatchEnded():
+                if self._confirm:
+                    self.emit("match_ended", {"matchId": notice.match})
+                if notice.ack is not None:
+                    self.deliver(Message.reply(notice.ack, {"ok": True}))
             case outputs.Answer(refusal=str(code)):
-                self.refused(Request(notice.event), Refused(code, notice.message))
+                self.refused(Request(notice.event, notice.ack), Refused(code, notice.message))
 
 
 def _teams(players: tuple[Admission, ...]) -> list[dict[str, object]]:

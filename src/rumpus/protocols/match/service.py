@@ -139,7 +139,14 @@ class MatchService:
             for seat, (who, team) in enumerate(players)
         ]
         outcome = Outcome(chore.game, str(chore.match), time.time(), placings)
-        await self._rooms.services[RESULT_SERVICE](chore.key, chore.game, json.encode([outcome]))
+        try:
+            await self._rooms.services[RESULT_SERVICE](chore.key, chore.game, json.encode([outcome]))
+        except Exception:
+            log.exception("Storing the result of match %d failed", chore.match)
+            message = f"Match {chore.match}: The result could not be stored. Send match_end again."
+            self._deliver(Answer(chore.receipt.to, "match_end", chore.receipt.ack, "unavailable", message))
+        else:
+            self._deliver(chore.receipt)
 
     def _refuse(self, request: Request, code: str, message: str) -> None:
         self._deliver(Answer((request.who.id,), request.event, request.ack, code, message))

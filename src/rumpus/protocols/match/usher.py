@@ -21,6 +21,8 @@ class Memory(Struct):
 
 
 class Usher(Render):
+    keeps_awake = False
+
     __slots__ = ("_reported", "_revision")
 
     def __init__(self, host: Host) -> None:
