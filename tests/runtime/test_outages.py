@@ -68,7 +68,7 @@ async def test_a_ticking_room_stops_ticking_and_sends_nothing(rig):
 
 
 async def test_a_stop_during_an_outage_ends_and_keeps_what_was_acknowledged(rig, caplog, monkeypatch):
-    monkeypatch.setattr("rumpus.runtime.rooms._STOP_SECONDS", 0.1)
+    monkeypatch.setattr("rumpus.runtime.rooms.Rooms.stop_seconds", 0.1)
     await rig.start()
     ann = await rig.enter()
     await ann.act("add")

@@ -28,10 +28,10 @@ class Accounts(Protocol):
 
 
 class Context:
-    def __init__(self, rooms: Rooms, accounts: Accounts) -> None:
+    def __init__(self, rooms: Rooms, accounts: Accounts, guesses: Guesses) -> None:
         self.rooms = rooms
         self.accounts = accounts
-        self.guesses = Guesses(rooms.limits.wrong_guesses)
+        self.guesses = guesses
         self._shared: dict[object, Any] = {}
 
     def share(self, value: object) -> None:

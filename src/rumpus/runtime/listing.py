@@ -12,7 +12,7 @@ def account_key(account: int) -> str:
 
 
 class Presence:
-    __slots__ = ("_core", "_directory", "_game", "_withdrawn", "changed", "keys", "listing", "own_keys")
+    __slots__ = ("_core", "_directory", "_game", "_withdrawn", "changed", "keys", "listing", "own_keys", "promised")
 
     def __init__(self, directory: LocalDirectory, game: str, core: Core) -> None:
         self._directory = directory
@@ -25,6 +25,8 @@ class Presence:
         self._withdrawn = False
         self.own_keys: list[str] | None = None
         """The keys that adapters gave the room."""
+        self.promised = False
+        """Whether its first seat is for the connection that asked for it, which may be in another process."""
 
     def bind(self, key: str) -> None:
         key.encode()  # A key that cannot be stored must fail here, and not in a commit that other rooms share.
@@ -50,9 +52,10 @@ class Presence:
             open=len(state.players) < core.lobby.seats and admits(core) and not state.locked,
             password=bool(state.password),
             # An adapter's room that has only listeners is no place to send a stranger.
-            private=state.private or (bool(self.own_keys) and not core.members),
+            private=state.private or ((self.promised or bool(self.own_keys)) and not core.members),
             options=options_digest(state.options),
         )
+        self.promised = self.promised and not core.members
         if listing != self.listing:
             self.listing, self.changed = listing, True
             self._directory.publish(listing)

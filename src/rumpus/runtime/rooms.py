@@ -38,11 +38,13 @@ log = logging.getLogger("rumpus")
 _MOST_WAITING = 20_000
 """How many messages may wait for rooms to be loaded, or for the journal to work again."""
 _RETRY_SECONDS = 0.5
-_STOP_SECONDS = 5.0
 _RECOVERY_SLICE = 0.005
 
 
 class Rooms:
+    stop_seconds = 5.0
+    """How long `close` waits for the last commit."""
+
     def __init__(
         self,
         games: Mapping[str, Hosted],
@@ -112,7 +114,7 @@ class Rooms:
         if host is not None and not self.stalled and not (self._waiting and code in self._waiting):
             host.handle(peer, kind, method, argument, request)
         elif self._waiting_count >= _MOST_WAITING:
-            peer.answer(request, _unavailable())
+            peer.answer(request, unavailable())
         else:
             self._hold(code, partial(self._deliver, code, peer, kind, method, argument, request))
 
@@ -123,21 +125,31 @@ class Rooms:
             else:
                 host.disconnect(peer)
 
-    async def open(self, plan: Plan, address: str | None = None) -> Opened:
-        """Makes a room, or finds the one that holds the plan's key. Reserved seats are committed when it returns."""
+    async def open(self, plan: Plan, address: str | None = None, *, entering: bool = False) -> Opened:
+        """Makes a room, or finds the one that holds the plan's key. Reserved seats are committed when it returns.
+
+        With `entering`, no stranger is sent to a new room before the caller has had its turn.
+        """
         try:
-            host = await self._find_or_create(plan, address)
+            host = await self._find_or_create(plan, address, entering)
         except Unavailable as error:
             log.error("A room cannot be made. %s", error)
-            raise _unavailable() from None
+            raise unavailable() from None
+        return await self.opened(host, plan, committed=bool(plan.reserved))
+
+    async def opened(self, host: Host, plan: Plan, *, committed: bool) -> Opened:
         members = host.machine.core.members
         seats = [self.seat(host, members[n]) for n in range(1, len(plan.reserved) + 1) if n in members]
-        if plan.reserved:
-            committed = asyncio.Event()
-            host.outbox.defer(committed.set)
+        if committed:
+            done = asyncio.Event()
+            host.outbox.defer(done.set)
             host.settle()
-            await committed.wait()
+            await done.wait()
         return Opened(host.code, seats)
+
+    def in_turn(self, name: str, *, everywhere: bool = False) -> contextlib.AbstractAsyncContextManager[None]:
+        """A lock for looking in the directory and acting on it. One process needs none, since its looks never wait."""
+        return contextlib.nullcontext()
 
     def seat(self, host: Host, player: Player) -> Seat:
         token = self.secrets.token(host.code, host.machine.core.state.uid, player.id)
@@ -190,7 +202,7 @@ class Rooms:
             host.put_down(LIVE)
         self.commits.flush()
         with contextlib.suppress(TimeoutError):
-            async with asyncio.timeout(_STOP_SECONDS):
+            async with asyncio.timeout(self.stop_seconds):
                 for leaving in list(self._leaving.values()):
                     await leaving.wait()
         if self._leaving:
@@ -282,7 +294,7 @@ class Rooms:
         self._moving.set()
         self.clock.start()
 
-    async def _find_or_create(self, plan: Plan, address: str | None) -> Host:
+    async def _find_or_create(self, plan: Plan, address: str | None, entering: bool) -> Host:
         while await self.journal.load(code := new_code()) or code in self.hosts or code in self._leaving:
             pass
         if plan.key:
@@ -291,10 +303,10 @@ class Rooms:
             if holders := self.local_directory.holders(plan.key):
                 return self.hosts[holders[0]]
         if self.stalled:
-            raise _unavailable()
-        return self._create(plan, address, code)
+            raise unavailable()
+        return self._create(plan, address, code, entering)
 
-    def _create(self, plan: Plan, address: str | None, code: str) -> Host:
+    def _create(self, plan: Plan, address: str | None, code: str, entering: bool) -> Host:
         hosted = (self.games.get(plan.game) if plan.reserved else None) or self.game(plan.game)
         limits = self.limits
         if len(self.hosts) >= limits.loaded_rooms:
@@ -326,6 +338,7 @@ class Rooms:
         if address is not None:
             self._made_by[address] += 1
             self._creators[code] = address
+        host.presence.promised = entering
         if plan.key:
             host.presence.bind(plan.key)
         host.settle()
@@ -335,5 +348,5 @@ class Rooms:
         self.hosts[code].advance()
 
 
-def _unavailable() -> Refused:
+def unavailable() -> Refused:
     return Refused("unavailable", "The server cannot store games just now. Try again shortly.")

@@ -20,6 +20,10 @@ def new_code() -> str:
     return _spell(secrets.randbits(64))
 
 
+def is_code(text: str) -> bool:
+    return len(text) == _LENGTH and not text.strip(_ALPHABET)
+
+
 def read_code(typed: str) -> str:
     """A room's code as someone typed it: in any case or width, with spaces or dashes, or as its `code_number`."""
     code = re.sub(r"[\s-]", "", unicodedata.normalize("NFKC", typed[:64])).upper()

@@ -3,7 +3,8 @@
 import asyncio
 import contextlib
 import sys
-from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
+from collections.abc import AsyncIterator, Callable, Iterable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +21,7 @@ from rumpus.server.configuring import read_settings
 from rumpus.server.loading import bundle_in, default_games, load
 from rumpus.server.logs import start_logging
 from rumpus.server.settings import Settings
+from rumpus.server.workers import Worker, supervise
 
 AnyGame = type[Game] | Bundle | str | Path
 
@@ -47,7 +49,18 @@ async def serving(
     chosen = _read(settings, config)
     bundles = bundles_of(games or chosen.games)
     async with running(bundles, chosen, _named(app, "--app"), _named(login, "--login")) as server:
-        yield server.api
+        try:
+            async with asyncio.timeout(None) as block:
+                expelled = asyncio.create_task(server.footing.expelled.wait())
+                expelled.add_done_callback(lambda task: task.cancelled() or block.reschedule(0))
+                try:
+                    yield server.api
+                finally:
+                    expelled.cancel()
+        except TimeoutError:
+            if not block.expired():
+                raise
+            raise ConnectionError("The cluster has gone on without this node. Enter `serving` again.") from None
 
 
 def run_server(
@@ -57,7 +70,14 @@ def run_server(
     process.raise_file_limit()
     bundles = bundles_of(games or settings.games)
     process.calm_collector()
-    process.run(_until_stopped(running(bundles, settings, app, login), settings.admin.path))
+
+    def work(worker: Worker | None, announce: Callable[[str], None]) -> None:
+        process.run(_until_stopped(lambda: running(bundles, settings, app, login, worker), settings, announce))
+
+    if settings.workers > 1:
+        supervise(settings, work)
+    else:
+        work(None, partial(print, flush=True))
 
 
 def bundles_of(games: Iterable[AnyGame]) -> list[Bundle]:
@@ -83,10 +103,23 @@ def _named(given: object, flag: str) -> Any:
     return import_named(given, flag) if isinstance(given, str) else given
 
 
-async def _until_stopped(starting: contextlib.AbstractAsyncContextManager[Server], admin_path: str) -> None:
-    stop = asyncio.Event()
+async def _until_stopped(
+    start: Callable[[], contextlib.AbstractAsyncContextManager[Server]],
+    settings: Settings,
+    announce: Callable[[str], None],
+) -> None:
+    """A node that its cluster has gone on without starts again, as a new one."""
+    stop, announced = asyncio.Event(), False
     with process.stop_on_signal(stop):
-        async with starting as server:
-            news = f"Rumpus is serving {', '.join(server.rooms.offered)} at {server.url}"
-            print(f"{news}\nThe admin page is at {admin_path}: `rumpus secret admin` prints its token", flush=True)
-            await stop.wait()
+        while not stop.is_set():
+            async with start() as server:
+                if not announced:
+                    announced = True
+                    announce(
+                        f"Rumpus is serving {', '.join(server.rooms.offered)} at {server.url}\n"
+                        f"The admin page is at {settings.admin.path}: `rumpus secret admin` prints its token"
+                    )
+                either = [asyncio.create_task(event.wait()) for event in (stop, server.footing.expelled)]
+                await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
+                for waiting in either:
+                    waiting.cancel()

@@ -1,6 +1,8 @@
 """Puts matchmaking into a server: the service, its protocols and its TCP ports."""
 
+import asyncio
 import contextlib
+import socket
 from collections.abc import AsyncIterator, Callable, Mapping
 
 from msgspec import Struct
@@ -12,7 +14,6 @@ from rumpus.matchmaking.matches import RELAY
 from rumpus.matchmaking.rules import Matchmaking
 from rumpus.protocols.context import Context
 from rumpus.protocols.match.game_servers import GameServerLine
-from rumpus.protocols.match.lines import Lines
 from rumpus.protocols.match.players import MatchPlayer, TcpMatchPlayer
 from rumpus.protocols.match.service import MatchService
 from rumpus.protocols.native.queue import NativeQueue
@@ -20,10 +21,10 @@ from rumpus.protocols.route import Route
 from rumpus.protocols.switchboard import Protocols
 from rumpus.runtime.hosted import Hosted
 from rumpus.server.application import import_named
+from rumpus.server.footing import Alone
 from rumpus.server.listening import bind
 from rumpus.server.loading import SetupError
 from rumpus.server.settings import Settings
-from rumpus.wire import Wire
 
 
 class Matching(Struct, frozen=True):
@@ -32,13 +33,19 @@ class Matching(Struct, frozen=True):
     """Those to serve over Socket.IO."""
     match_port: int | None
     game_server_port: int | None
+    listeners: list[asyncio.Server]
+    """On those ports, and yet to be started."""
 
 
 @contextlib.asynccontextmanager
-async def matching(wire: Wire, context: Context, settings: Settings) -> AsyncIterator[Matching]:
+async def matching(
+    footing: Alone, context: Context, settings: Settings, sockets: Mapping[str, socket.socket]
+) -> AsyncIterator[Matching]:
+    """`sockets` are those that are listening already, by their port's flag."""
     rules = _rules_by_game(context.rooms.games, settings.match.rules)
-    lines = Lines(lambda given: service.submit(given), wire.settings.node)
-    service: MatchService = MatchService(context.rooms, context.accounts, rules, lines.deliver)
+    lines, deliver = footing.lines(lambda given: service.submit(given))
+    service: MatchService = MatchService(context.rooms, context.accounts, rules, deliver)
+    listeners: list[asyncio.Server] = []
     context.share(lines)
     context.share(settings.match)
     context.share(settings.game_server)
@@ -50,9 +57,11 @@ async def matching(wire: Wire, context: Context, settings: Settings) -> AsyncIte
         async def listen(port: int | None, route: type[Route], flag: str) -> int | None:
             if port is None:
                 return None
-            sock = bind(settings.host, port, flag)
+            sock = sockets[flag].dup() if flag in sockets else bind(settings.host, port, flag)
             bound: int = sock.getsockname()[1]
-            stack.callback((await wire.listen_tcp(None, None, Protocols(context, [route]).gate, sock=sock)).close)
+            gate = Protocols(context, [route]).gate
+            listeners.append(await footing.wire.listen_tcp(None, None, gate, sock=sock, start_serving=False))
+            stack.callback(listeners[-1].close)
             return bound
 
         yield Matching(
@@ -60,6 +69,7 @@ async def matching(wire: Wire, context: Context, settings: Settings) -> AsyncIte
             routes,
             await listen(settings.match.port, TcpMatchPlayer, "--match-port"),
             await listen(settings.game_server.port, GameServerLine, "--game-server-port"),
+            listeners,
         )
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from msgspec import Struct, field
 
+from rumpus.cluster.settings import ClusterSettings
 from rumpus.protocols.match.settings import GameServerSettings, MatchSettings
 from rumpus.runtime.durability import Durability
 from rumpus.runtime.limits import Limits
@@ -29,6 +30,10 @@ class Settings(Struct, frozen=True, kw_only=True):
     """The folder for the database and the journal."""
     database: str | None = None
     """A `postgresql://` URL, in place of SQLite in the data folder."""
+    workers: int = 1
+    """How many processes serve the port. Give each a core."""
+    redis: str | None = None
+    """A `redis://` URL. Servers that have the same one, and the same PostgreSQL database, are one cluster."""
     static: Path | None = None
     """A folder of pages to serve in place of ours."""
     app: str | None = None
@@ -45,7 +50,12 @@ class Settings(Struct, frozen=True, kw_only=True):
     log: LogSettings = field(default_factory=LogSettings)
     limits: Limits = field(default_factory=Limits)
     durability: Durability = field(default_factory=Durability)
+    cluster: ClusterSettings = field(default_factory=ClusterSettings)
     wire: WireSettings = field(default_factory=WireSettings)
     accounts: AccountSettings = field(default_factory=AccountSettings)
     match: MatchSettings = field(default_factory=MatchSettings)
     game_server: GameServerSettings = field(default_factory=GameServerSettings)
+
+    def __post_init__(self) -> None:
+        if self.workers < 1:
+            raise ValueError(f"workers must be at least 1, not {self.workers}")

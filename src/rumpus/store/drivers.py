@@ -132,7 +132,7 @@ class Postgres:
             # The library's message would quote the URL, password and all.
             raise StoreError("The database URL is malformed: write postgresql://USER:PASSWORD@HOST/NAME") from None
         patience = {"connect_timeout": 5, "keepalives_idle": 10, "tcp_user_timeout": _WAIT_SECONDS * 1000}
-        self._settings: dict[str, Any] = {**patience, "client_encoding": "utf8", **given}
+        self.settings: dict[str, Any] = {**patience, "client_encoding": "utf8", **given}
         self._connect = psycopg.connect
         self._out_of_time = (psycopg.errors.ConnectionTimeout, psycopg.errors.QueryCanceled)
         self.error: type[Exception] = psycopg.Error
@@ -143,7 +143,7 @@ class Postgres:
         )
 
     def connect(self) -> Link:
-        link = self._connect(autocommit=True, **self._settings)
+        link = self._connect(autocommit=True, **self.settings)
         # A process that freezes in mid-transaction must not keep its locks from the others.
         link.execute("SET idle_in_transaction_session_timeout = '3s'")
         return link

@@ -50,20 +50,11 @@ class Retention(Struct, frozen=True):
 
 class JournalFile:
     def __init__(self, path: Path, retention: Retention) -> None:
-        if path.exists():
-            tables.check_format(path)
-        else:
-            path.touch(mode=0o600)  # It holds every hidden card.
         self._path = path
         self._retention = retention
-        self._link = link = _connect(path)
-        if not link.execute("PRAGMA user_version").fetchone()[0]:
-            link.executescript(tables.SCHEMA)
+        self._link = link = open_journal(path)
         self._tails = read_tails(link)
-        marks = link.execute(
-            "SELECT MAX(uptime), MAX(position) FROM "
-            "(SELECT uptime, position FROM meta UNION ALL SELECT uptime, position FROM log)"
-        ).fetchone()
+        marks = tables.marks(link)
         self._opened: float = marks[0]
         """Uptime counts the seconds for which this file has been in service, so it stands still between starts."""
         self._position: int = marks[1]
@@ -128,7 +119,7 @@ class JournalFile:
         return self._column(query, self._uptime() + seconds, time.time() + seconds, limit)
 
     async def holders(self, key: str) -> list[Listing]:
-        return self._listings("keys JOIN headers USING (room) WHERE key = ? ORDER BY position, room", key)
+        return self._listings("keys JOIN headers USING (room) WHERE key = ? ORDER BY taken, room", key)
 
     async def listed(self, game: str | None, limit: int) -> list[Listing]:
         public = "busy IS NOT NULL ORDER BY busy, room LIMIT ?"
@@ -325,6 +316,18 @@ class JournalFile:
         with contextlib.suppress(sqlite3.Error), self._transaction():
             pass
         self._link.close()
+
+
+def open_journal(path: Path) -> sqlite3.Connection:
+    """Makes the file if need be."""
+    if path.exists():
+        tables.check_format(path)
+    else:
+        path.touch(mode=0o600)  # It holds every hidden card.
+    link = _connect(path)
+    if not link.execute("PRAGMA user_version").fetchone()[0]:
+        link.executescript(tables.SCHEMA)
+    return link
 
 
 def _connect(path: Path) -> sqlite3.Connection:

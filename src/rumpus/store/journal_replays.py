@@ -4,12 +4,12 @@ import sqlite3
 from collections.abc import Iterator
 from pathlib import Path
 
-from msgspec import Struct, msgpack
+from msgspec import Struct
 
 from rumpus.store import journal_tables as tables
 from rumpus.store.drivers import StoreError
 from rumpus.store.folder import journal_paths
-from rumpus.store.journal import ASIDE, ENDED, Header, Saved
+from rumpus.store.journal import ASIDE, ENDED, Header
 from rumpus.store.journal_log import read_tails
 
 
@@ -34,14 +34,10 @@ def read_history(folder: Path, code: str) -> History | None:
     for link in _journals(folder):
         if (row := tables.read_room(link, code)) is None:
             continue
-        query = "SELECT version, opening, steps FROM history WHERE room = ? ORDER BY id"
-        chapters = link.execute(query, (row.id,)).fetchall()
-        start = tables.decode_saved(chapters[0][1]) if chapters and chapters[0][1] else Saved()
-        steps = start.steps + [part for *_, parts in chapters for part in msgpack.decode(parts)]
+        start, steps, versions = tables.read_history(link, row.id)
         if row.header.status != ENDED and (tail := read_tails(link).get(code)):
             steps += [entry.steps for entry in tail.entries if entry.steps is not None]
-        versions = frozenset([row.header.version, *(version for version, *_ in chapters)])
-        return History(code, row.header, versions, start.snapshot, steps)
+        return History(code, row.header, frozenset([row.header.version, *versions]), start.snapshot, steps)
     return None
 
 

@@ -9,7 +9,6 @@ from typing import Final
 
 from msgspec import Struct, msgpack
 
-from rumpus.store.directory import Listing
 from rumpus.store.drivers import StoreError
 from rumpus.store.journal import ASLEEP, ENDED, ERASED, LIVE, Entry, Header, Saved
 
@@ -38,7 +37,7 @@ CREATE INDEX vacant ON headers (game, vacancy) WHERE vacancy IS NOT NULL;
 CREATE INDEX by_due ON headers (due) WHERE due IS NOT NULL;
 CREATE INDEX by_wall_due ON headers (wall_due) WHERE wall_due IS NOT NULL;
 CREATE INDEX by_end ON headers (ended_at) WHERE ended_at IS NOT NULL;
-CREATE TABLE keys (key TEXT, room INTEGER, position INTEGER NOT NULL, PRIMARY KEY (key, room)) WITHOUT ROWID;
+CREATE TABLE keys (key TEXT, room INTEGER, taken INTEGER NOT NULL, PRIMARY KEY (key, room)) WITHOUT ROWID;
 CREATE TABLE history (
     id INTEGER PRIMARY KEY, room INTEGER NOT NULL, version TEXT NOT NULL, opening BLOB, steps BLOB NOT NULL
 );
@@ -87,6 +86,24 @@ def decode_saved(blob: bytes) -> Saved:
     return _decode_padded(blob)[1]
 
 
+def marks(link: sqlite3.Connection) -> tuple[float, int]:
+    """The latest uptime and position that were written."""
+    found: tuple[float, int] = link.execute(
+        "SELECT MAX(uptime), MAX(position) FROM "
+        "(SELECT uptime, position FROM main.meta UNION ALL SELECT uptime, position FROM main.log)"
+    ).fetchone()
+    return found
+
+
+def read_history(link: sqlite3.Connection, number: int) -> tuple[Saved, list[bytes], list[str]]:
+    """Where a room's folded history begins, the steps from there, and the versions of the code that applied them."""
+    query = "SELECT version, opening, steps FROM history WHERE room = ? ORDER BY id"
+    chapters = link.execute(query, (number,)).fetchall()
+    start = decode_saved(chapters[0][1]) if chapters and chapters[0][1] else Saved()
+    steps = start.steps + [part for *_, parts in chapters for part in msgpack.decode(parts)]
+    return start, steps, [version for version, *_ in chapters]
+
+
 def read_room(link: sqlite3.Connection, code: str) -> Row | None:
     found = link.execute(
         "SELECT id, position, uptime, history_bytes, part_bytes, saved, header "
@@ -105,12 +122,14 @@ def fold(link: sqlite3.Connection, entries: Sequence[Entry], position: int, upti
     row = read_room(link, code)
     if row is None:
         assert header is not None
-        made = link.execute("INSERT INTO rooms VALUES (NULL, ?, 0, 0, 0, 0, x'')", (code,))
+        made = link.execute(
+            "INSERT INTO rooms SELECT MAX(?, IFNULL(MAX(id), 0) + 1), ?, 0, 0, 0, 0, x'' FROM rooms", (_now(), code)
+        )
         row, before = Row(made.lastrowid or 0, 0, 0, 0, 0, Saved(), header), None
     else:
         before = row.header
     if header is not None and header != before:
-        _write_header(link, row.id, code, before, header, position, uptime)
+        _write_header(link, row.id, code, before, header, uptime)
         row.header = header
     if row.header.status == ERASED:
         link.execute("DELETE FROM history WHERE room = ?", (row.id,))
@@ -159,11 +178,23 @@ def _replay_size(history_bytes: int) -> int:
     return history_bytes + 300  # Its other rows take room too.
 
 
-def _shown(header: Header | None) -> tuple[Listing | None, frozenset[str]]:
-    """What the directory may say of a room."""
+def shelving(header: Header) -> tuple[bool | None, str | None]:
+    """For a listed room, whether it is busy. For a vacant one, also its options."""
+    listing = header.listing
+    if listing is None or listing.private or header.status not in (LIVE, ASLEEP):
+        return None, None
+    return not listing.open, listing.options if listing.open and not listing.password else None
+
+
+def shown_keys(header: Header | None) -> frozenset[str]:
     if header is None or header.listing is None or header.status not in (LIVE, ASLEEP):
-        return None, frozenset()
-    return None if header.listing.private else header.listing, frozenset(header.keys)
+        return frozenset()
+    return frozenset(header.keys)
+
+
+def _now() -> int:
+    """Rooms and keys are numbered by the time, so that their ages compare across workers' journals."""
+    return time.time_ns() // 1000
 
 
 def _write_header(
@@ -172,16 +203,14 @@ def _write_header(
     code: str,
     before: Header | None,
     header: Header,
-    position: int,
     uptime: float,
 ) -> None:
-    (listing, keys), (_, had) = _shown(header), _shown(before)
+    keys, had = shown_keys(header), shown_keys(before)
     link.execute(
         "INSERT OR REPLACE INTO headers VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         (
             *(number, code, header.game, header.status),
-            None if listing is None else not listing.open,
-            listing.options if listing and listing.open and not listing.password else None,
+            *shelving(header),
             None if header.due is None else uptime + header.due,
             header.wall_due,
             time.time() if header.status == ENDED else None,
@@ -191,7 +220,7 @@ def _write_header(
     for key in had - keys:
         link.execute("DELETE FROM keys WHERE key = ? AND room = ?", (key, number))
     for key in keys - had:
-        link.execute("INSERT INTO keys VALUES (?, ?, ?)", (key, number, position))
+        link.execute("INSERT INTO keys VALUES (?, ?, ?)", (key, number, _now()))
 
 
 def _extend_history(link: sqlite3.Connection, row: Row, steps: list[bytes]) -> None:

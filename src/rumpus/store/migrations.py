@@ -74,8 +74,45 @@ _RESULTS = (
     "CREATE INDEX webhooks_by_due ON webhooks (due)",
 )
 
+# Used only by nodes that share Redis and PostgreSQL. A data folder has its rooms in journals of their own.
+_CLUSTER = (
+    # Uptime counts the seconds for which any node has been running, so it stands still while all are down.
+    "CREATE TABLE service (uptime DOUBLE PRECISION NOT NULL, at DOUBLE PRECISION NOT NULL)",
+    "INSERT INTO service VALUES (0, 0)",
+    """CREATE TABLE nodes (
+        id GENERATED_ID, name TEXT NOT NULL UNIQUE, terms BYTEA NOT NULL,
+        beat BIGINT NOT NULL, uptime DOUBLE PRECISION NOT NULL, reachable BOOLEAN NOT NULL
+    )""",
+    # Every commit changes its node's row here, so none succeeds once the node has been removed.
+    "CREATE TABLE fences (node TEXT PRIMARY KEY REFERENCES nodes (name) ON DELETE CASCADE, commits BIGINT NOT NULL)",
+    "CREATE TABLE locks (name BYTEA PRIMARY KEY, node TEXT NOT NULL REFERENCES nodes (name) ON DELETE CASCADE)",
+    # No name is used twice, so a room whose owner is here has none.
+    "CREATE TABLE departed (name TEXT PRIMARY KEY, uptime DOUBLE PRECISION NOT NULL)",
+    # With no status, a room's code is only reserved. `stopped` is the uptime at which its last owner went.
+    """CREATE TABLE rooms (
+        id GENERATED_ID, code TEXT NOT NULL UNIQUE, owner TEXT NOT NULL, stopped DOUBLE PRECISION, game TEXT,
+        status TEXT, busy BOOLEAN, vacancy TEXT, due DOUBLE PRECISION, wall_due DOUBLE PRECISION,
+        ended_at DOUBLE PRECISION, replay_bytes BIGINT, header BYTEA
+    )""",
+    "CREATE INDEX rooms_by_owner ON rooms (owner, status)",
+    "CREATE INDEX rooms_listed ON rooms (busy, id) WHERE busy IS NOT NULL",
+    "CREATE INDEX rooms_listed_by_game ON rooms (game, busy, id) WHERE busy IS NOT NULL",
+    "CREATE INDEX rooms_vacant ON rooms (game, status DESC, id) WHERE vacancy IS NOT NULL",
+    "CREATE INDEX rooms_by_due ON rooms (due) WHERE due IS NOT NULL",
+    "CREATE INDEX rooms_by_wall_due ON rooms (wall_due) WHERE wall_due IS NOT NULL",
+    "CREATE INDEX rooms_by_end ON rooms (ended_at) WHERE ended_at IS NOT NULL",
+    "CREATE TABLE room_keys (taken GENERATED_ID, key TEXT NOT NULL, room TEXT NOT NULL, UNIQUE (room, key))",
+    "CREATE INDEX room_keys_by_key ON room_keys (key)",
+    # A whole entry has a snapshot and every memory, so loading starts at the latest of those.
+    """CREATE TABLE room_log (
+        room TEXT, number BIGINT, uptime DOUBLE PRECISION NOT NULL, whole BOOLEAN NOT NULL, entry BYTEA NOT NULL,
+        PRIMARY KEY (room, number)
+    )""",
+)
+
 MIGRATIONS: Sequence[Sequence[str]] = [
     _SECRETS,
     _ACCOUNTS,
     _RESULTS,
+    _CLUSTER,
 ]

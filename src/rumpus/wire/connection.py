@@ -33,6 +33,9 @@ class Connection(Protocol):
     def close(self) -> None:
         """Write what is queued, then end. The receiver's `on_close` follows on a later turn of the loop."""
 
+    def cut(self) -> None:
+        """Close the whole transport, as a server that stops does. Clients connect again after that."""
+
     async def alive(self, seconds: float) -> bool:
         """Whether the client answers a ping in this time."""
 

@@ -37,6 +37,9 @@ class DirectPeer(Peer):
         except Exception:
             logger.exception("A receiver failed on the message %r", name[:64])
 
+    def cut(self) -> None:
+        self.close()
+
     def tell(self, fault: Fault) -> None:
         guarded(self.receiver.on_fault, fault.code, fault.message, None)
 

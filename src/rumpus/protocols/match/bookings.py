@@ -40,12 +40,16 @@ class Bookings:
             self._send(room, Nobody(), Usher.give_up, [grant.player for grant in grants])
 
     def watch(self, room: str) -> None:
-        watcher = self.watchers[room] = _Watcher(room, self._tell, self._closed)
+        watcher = self.watchers[room] = _Watcher(room, self._tell, self._closed, self._lost)
         self._send(room, watcher, Usher.watch, None)
 
     def forget(self, room: str) -> None:
         if watcher := self.watchers.pop(room, None):
             self._send(room, watcher, Usher.forget, None)
+
+    def _lost(self, watcher: "_Watcher") -> None:
+        if self.watchers.get(watcher.room) is watcher:
+            self.watch(watcher.room)
 
     def _closed(self, watcher: "_Watcher") -> None:
         if self.watchers.get(watcher.room) is watcher:
@@ -81,7 +85,14 @@ class _Booking(Nobody):
 
 
 class _Watcher(Nobody):
-    def __init__(self, room: str, tell: Callable[[Input], None], closed: Callable[["_Watcher"], None]) -> None:
+    def __init__(
+        self,
+        room: str,
+        tell: Callable[[Input], None],
+        closed: Callable[["_Watcher"], None],
+        lost: Callable[["_Watcher"], None],
+    ) -> None:
+        self._lost = lost
         self.room = room
         self._tell = tell
         self._closed = closed
@@ -95,6 +106,9 @@ class _Watcher(Nobody):
 
     def detached(self, code: str) -> None:
         self._closed(self)
+
+    def cut(self) -> None:
+        self._lost(self)
 
 
 def _outcome(order: SeatPlayers, seats: Sequence[Seat] | Refused) -> Seated | NotSeated:

@@ -20,14 +20,15 @@ class Lines:
         self.submit = submit
         self._prefix = f"{node or 'n'}.{secrets.token_hex(4)}"
         self._serials = count(1)
-        self._listeners: dict[str, Callable[[Notice], None]] = {}
+        self._listeners: dict[str, tuple[Callable[[Notice], None], Callable[[], None]]] = {}
 
     def __len__(self) -> int:
         return len(self._listeners)
 
-    def open(self, listener: Callable[[Notice], None]) -> str:
+    def open(self, listener: Callable[[Notice], None], cut: Callable[[], None] = lambda: None) -> str:
+        """`cut` is called if the matchmaker is lost."""
         line = f"{self._prefix}{next(self._serials):x}"
-        self._listeners[line] = listener
+        self._listeners[line] = listener, cut
         return line
 
     def close(self, line: str) -> None:
@@ -36,5 +37,13 @@ class Lines:
     def deliver(self, notice: Notice) -> None:
         """Ids that are closed, or another process's, are passed over."""
         for line in notice.to:
-            if listener := self._listeners.get(line):
-                listener(notice)
+            if found := self._listeners.get(line):
+                found[0](notice)
+
+    def cut_all(self) -> None:
+        for _, cut in list(self._listeners.values()):
+            cut()
+
+
+def node_of(line: str) -> str:
+    return line.partition(".")[0]

@@ -55,7 +55,7 @@ class Seeker(Route):
         """Sends the message being handled on to the matchmaker. A name, once given, stays with the connection."""
         lines, user = self.context.shared(Lines), self.user
         if self._who is None:
-            line = lines.open(self._hear)
+            line = lines.open(self._hear, self.connection.cut)
             self._who = inputs.Entrant(
                 line, user.login if user else "", user.id if user else None, self.limited_address
             )

@@ -42,7 +42,7 @@ def _cors_headers(scope: Scope) -> list[tuple[bytes, bytes]]:
     return headers
 
 
-async def _until_disconnect(receive: Receive) -> None:
+async def until_disconnect(receive: Receive) -> None:
     while (await receive())["type"] != "http.disconnect":
         pass
 
@@ -129,7 +129,7 @@ class Endpoint:
             session.on_pong()
         answer = mailbox.poll()
         if not answer.done():
-            aborted = asyncio.ensure_future(_until_disconnect(receive))
+            aborted = asyncio.ensure_future(until_disconnect(receive))
             either: list[asyncio.Future[Any]] = [answer, aborted]
             try:
                 await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)

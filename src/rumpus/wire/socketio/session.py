@@ -77,6 +77,10 @@ class Channel:
             self._session.send_packet(b"4" + codec.DISCONNECT + self.namespace.address)
             self._session.leave(self)
 
+    def cut(self) -> None:
+        if self.open:
+            self._session.close()
+
     async def alive(self, seconds: float) -> bool:
         return self.open and await self._session.alive(seconds) and self.open
 
