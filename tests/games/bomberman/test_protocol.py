@@ -8,6 +8,7 @@ from pathlib import Path
 import httpx
 import pytest
 
+from rumpus.games.bomberman import protocol
 from tests.native import Native
 from tests.node import ConnectError
 from tests.serving import until
@@ -244,6 +245,31 @@ async def test_users_fill_the_oldest_room_and_a_closed_socket_frees_its_seat(clu
     await sockets[1].next("user_left")
     late = await club.enter("Late")
     assert [joined["name"] for joined in heard(late, "user_joined")] == ["User 1", "User 2", "User 3", "Late"]
+
+
+async def test_a_socket_that_sends_nothing_is_closed(club, monkeypatch):
+    monkeypatch.setattr(protocol, "SILENCE_SECONDS", 0.2)
+    club = await club()
+    frozen = await club.connect(await club.register("Frozen"))
+    assert (await frozen.next("error"))["code"] == "idle"
+    await frozen.closed()
+
+
+async def test_a_ping_keeps_a_seat_and_silence_frees_it(club, monkeypatch):
+    now = 0
+    monkeypatch.setattr(protocol, "monotonic", lambda: now)
+    club = await club()
+    ann, frozen = await club.enter("Ann"), await club.enter("Frozen")
+    now = 15
+    ann.send({"type": "ping"})
+    ann.send({"type": "unknown"})
+    await ann.next("error")
+    now = 60
+    [host] = club.server.rooms.hosts.values()
+    for route in list(host.links.by_peer):
+        route.check_silence()
+    assert (await ann.next("user_left"))["id"] == frozen.id
+    await caught_up(ann)
 
 
 async def test_a_user_is_not_seated_unasked_in_a_world_of_another_size(club, node):

@@ -1,11 +1,15 @@
 """Bomberman's own protocol, at the connection: one JSON object per frame on a plain WebSocket."""
 
+import asyncio
+from time import monotonic
+
 from rumpus import Refused, Struct
 from rumpus.adapter import Message, Plan, Request, Route, on, read_code
 from rumpus.games.bomberman.render import Clients, State
 from rumpus.games.bomberman.rules import Options
 
 GAME = "bomberman"
+SILENCE_SECONDS = 60
 
 _UNTIMELY = frozenset({"dead", "wrong_phase"})
 """Clients pass on every key that is pressed, and the protocol has no answer to one pressed at the wrong time."""
@@ -31,9 +35,11 @@ class GameSocket(Route):
     needs_login = True
     render = Clients
 
-    __slots__ = ()
+    __slots__ = ("_heard", "_watch")
 
     async def on_connect(self) -> None:
+        self._heard = monotonic()
+        self._watch = asyncio.get_running_loop().call_later(SILENCE_SECONDS, self.check_silence)
         if code := read_code(self.connection.handshake.query.get("room", "")):
             return await self.call(code, Clients.enter, None)
         for code in reversed(await self.my_rooms(GAME)):
@@ -71,7 +77,19 @@ class GameSocket(Route):
 
     @on("ping")
     def ping(self) -> None:
-        """Being heard is all that it is for."""
+        self._heard = monotonic()
+
+    def check_silence(self) -> None:
+        """A frozen page still answers the WebSocket's own pings, and would hold its lobby up for ever."""
+        self._watch.cancel()
+        if (left := self._heard + SILENCE_SECONDS - monotonic()) > 0:
+            self._watch = asyncio.get_running_loop().call_later(left, self.check_silence)
+        else:
+            self.refused(Request(""), Refused("idle", f"Nothing was heard for {SILENCE_SECONDS} seconds: send `ping`."))
+            self.hang_up()
+
+    def on_close(self) -> None:
+        self._watch.cancel()
 
     def refused(self, request: Request, refusal: Refused) -> None:
         if refusal.code not in _UNTIMELY:
@@ -80,6 +98,8 @@ class GameSocket(Route):
             self.hang_up()
 
     def _code(self) -> str:
+        """The room for a message that has just been heard."""
+        self._heard = monotonic()
         if not self.rooms:
             raise Refused("not_in_room", "This connection has no seat: connect again.")
         return self.rooms[0]
