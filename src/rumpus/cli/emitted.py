@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 from types import ModuleType
-from typing import Any
+from typing import Any, TypeGuard, get_args
 
 from msgspec import Struct
 
@@ -61,7 +61,7 @@ def _meanings(node: ast.expr, tree: ast.Module, module: ModuleType, depth: int =
             for branch in (node.body, node.orelse):
                 yield from _meanings(branch, tree, module, depth)
         case ast.Call():
-            if isinstance(kind := _look_up(node.func, module), type) and issubclass(kind, Struct):
+            if _is_struct(kind := _look_up(node.func, module)):
                 yield kind
         case ast.Name() | ast.Attribute() if isinstance(constant := _look_up(node, module), str):
             yield constant
@@ -69,9 +69,16 @@ def _meanings(node: ast.expr, tree: ast.Module, module: ModuleType, depth: int =
             for other in ast.walk(tree):
                 if isinstance(other, ast.Assign) and ast.unparse(node) in map(ast.unparse, other.targets):
                     yield from _meanings(other.value, tree, module, depth + 1)
+                elif isinstance(other, ast.arg) and other.annotation and other.arg == ast.unparse(node):
+                    for named in (_look_up(part, module) for part in ast.walk(other.annotation)):
+                        yield from filter(_is_struct, get_args(named) or [named])
 
 
-def _look_up(node: ast.expr, module: ModuleType) -> object:
+def _is_struct(kind: object) -> TypeGuard[type[Struct]]:
+    return isinstance(kind, type) and issubclass(kind, Struct)
+
+
+def _look_up(node: ast.AST, module: ModuleType) -> object:
     if isinstance(node, ast.Attribute):
         return getattr(_look_up(node.value, module), node.attr, None)
     return getattr(module, node.id, None) if isinstance(node, ast.Name) else None

@@ -80,7 +80,8 @@ class Crowd:
                     task.result()
 
     async def _fill_room(self, url: str, stack: contextlib.AsyncExitStack) -> None:
-        self._rooms.append(room := [])
+        room: list[Seat] = []
+        self._rooms.append(room)
         for _ in range(self.size):
             client, hook = await stack.enter_async_context(connect(url)), self._definition.join
             wanted = hook and any(it.required for it in structs.fields(hook.arguments))

@@ -13,7 +13,7 @@ import rumpus
 
 _TEMPLATE = Path(__file__).parent / "template"
 _PLACEHOLDER = "MyGame"
-_TAKEN = {*rumpus.__all__, *dir(builtins), *keyword.kwlist, "Annotated", "Table", "Race", "Cautious", "Rolled"}
+_TAKEN = {*rumpus.__all__, *dir(builtins), *keyword.kwlist, "Annotated", "Table", "Public", "Cautious", "Rolled"}
 
 
 @click.command()

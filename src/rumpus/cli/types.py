@@ -53,9 +53,9 @@ def typescript(bundle: Bundle) -> str:
     events = [f"  {quoted(name)}: {known.received(kind)};\n" for name, kind in emitted(bundle.game).items()]
     parts = [
         f"export type PublicView = {known.received(definition.returns('view'))};",
-        f"/** A spectator has null. */\nexport type PrivateView = {known.received(definition.returns('private_view'))};",
+        f"export type PrivateView = {known.received(definition.returns('private_view'))};",
         f"export type RoomOptions = {known.sent(definition.options)};",
-        f"export type JoinArgs = {known.sent(definition.join and definition.join.arguments)};",
+        f"export type JoinArgs = {known.sent(definition.join.arguments if definition.join else None)};",
         f"export interface Actions {{\n{''.join(actions)}}}",
         f"export interface Events {{\n{''.join(events)}}}",
         _DERIVED,

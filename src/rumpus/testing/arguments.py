@@ -9,7 +9,7 @@ from typing import Any
 
 from msgspec import Struct, inspect
 
-_ODD_INTS = (-1, 0, 1, -2, 99, 1000, 2**31, -(2**31), 10**20)
+_ODD_INTS = (-1, 0, 1, -2, 99, 1000, 2**31, -(2**31), 2**63 - 1)
 _ODD_FLOATS = (0.0, -1.0, 0.5, 1e-9, 1e9, -1e9, 1e308, -1e308)
 _ODD_TEXTS = ("", " ", "a", "A b", "0", "-1", "é象🎲", "<b>", "x" * 300)
 _ANYTHING: tuple[object, ...] = (None, True, -1, 0.5, "text", [], [1, "a"], {}, {"a": None})

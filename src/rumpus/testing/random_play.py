@@ -136,7 +136,7 @@ class _Crowd:
 
     def _inventor(self, player: Player | None) -> Inventor:
         table = self._table
-        events = [event.encoded for event in table.events[-10:] if event.reaches(player and player.id)]
+        events = [event.encoded for event in table.events[-10:] if event.reaches(player.id if player else None)]
         seen = [table.view(), player and table.private_view(player), [(it.id, it.seat) for it in table.players]]
         return Inventor(self._random, [json.decode(part) for part in (json.encode(seen), *events) if part])
 

@@ -7,6 +7,8 @@ import random
 import subprocess
 import sys
 from collections.abc import Sequence
+from itertools import chain, takewhile
+from operator import eq
 from pathlib import Path
 from typing import Self
 
@@ -85,20 +87,17 @@ class Replayer:
             process.communicate()
 
     def check(self, steps: Sequence[Step], live: Run) -> None:
+        before = random.getstate()
+        plain, restarted = run_again(self._game, steps), run_again(self._game, steps, restoring=True)
+        drew = random.getstate() != before
         # A game that draws on the `random` module may draw the same by luck, so it gets more chances to differ.
-        for _ in range(_LUCKY_REPLAYS):
-            before = random.getstate()
-            if (again := run_again(self._game, steps, restoring=True)).trail != live.trail:
-                break
-            if random.getstate() == before:
-                break
-        if again.trail != live.trail:
-            drew = random.getstate() != before
-            if not drew and run_again(self._game, steps).trail == live.trail:
+        more = (run_again(self._game, steps) for _ in range(_LUCKY_REPLAYS if drew else 0))
+        if odd := next((run for run in chain([plain, restarted], more) if run.trail != live.trail), None):
+            if not drew and restarted.trail != plain.trail == run_again(self._game, steps).trail:
                 advice = "Is a cached_property out of date? Call clear_cached() when its source changes."
-                raise _diverged("after a restart", live, again, advice, "restart")
+                raise _diverged("after a restart", live, odd, advice, "restart")
             advice = "Use room.random and room.now, keep all state in fields, and change none in a view."
-            raise _diverged("in a replay", live, again, advice, "replay")
+            raise _diverged("in a replay", live, odd, advice, "replay")
         runs = self._run_elsewhere(steps)
         if odd := next((run for run in runs if run.trail != live.trail), None):
             advice = "Does it go through a set, or use hash(), id() or the clock? Use sorted() and room.now."
@@ -142,7 +141,8 @@ def _diverged(where: str, live: Run, again: Run, advice: str, kind: str) -> Dive
         found = f"The state differed for a while {where}."
     else:
         first, second = live.fields[name], again.fields[name]
-        start = max(0, len(os.path.commonprefix([first, second])) - 60)
+        alike = sum(1 for _ in takewhile(bool, map(eq, first, second)))
+        start = max(0, alike - 60)
         first, second = (("..." if start else "") + text[start : start + 120] for text in (first, second))
         found = f"{name} was {first}, and is {second} {where}."
     return Diverged(f"{found} {advice}", kind)

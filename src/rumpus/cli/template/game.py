@@ -4,7 +4,7 @@ GOAL = 30
 TURN_SECONDS = 30
 
 
-class Race(Struct):
+class Public(Struct):
     """What everyone sees."""
 
     goal: int
@@ -65,12 +65,12 @@ class MyGame(Game):
         self.turn, self.pot = seat, 0
         room.enter("turn", TURN_SECONDS, self.pass_turn)
 
-    def view(self, room: Room) -> Race:
-        return Race(GOAL, self.scores, self.turn, self.pot)
+    def view(self, room: Room) -> Public:
+        return Public(GOAL, self.scores, self.turn, self.pot)
 
 
 class Cautious(Bot):
-    def think(self, sight: Sight[Race, None]) -> Move | None:
+    def think(self, sight: Sight[Public, None]) -> Move | None:
         if sight.view.turn != sight.me.seat:
             return None
         return move(MyGame.bank if sight.view.pot >= 10 else MyGame.roll)

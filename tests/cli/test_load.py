@@ -1,0 +1,43 @@
+import asyncio
+import re
+from collections import Counter
+
+from click.testing import CliRunner
+
+from rumpus.cli import main
+from rumpus.cli.load_players import Tally
+from tests.commands import RUMPUS
+from tests.testing.faulty import SharesAList
+
+
+async def load(*args):
+    pipe = asyncio.subprocess.PIPE
+    process = await asyncio.create_subprocess_exec(*RUMPUS, "load", *args, "--rate=50", stdout=pipe, stderr=pipe)
+    output = b"".join(await process.communicate()).decode()
+    return process.returncode, output
+
+
+async def test_bots_play_legal_moves_on_a_temporary_server():
+    code, output = await load("examples/tictactoe", "--players=5", "--seconds=2")
+    assert code == 0, output
+    assert "4 players in 2 rooms" in output
+    answered, accepted = re.search(r"(\d+) answered .* (\d+) accepted", output).groups()
+    assert int(answered) == int(accepted) > 0
+    assert re.search(r"p50 [\d.]+ ms, p90 [\d.]+ ms, p99 [\d.]+ ms, max", output)
+
+
+async def test_random_actions_find_a_failing_game_on_a_running_server(serve):
+    server = await serve(SharesAList, check_state=True)
+    code, output = await load("tests.testing.faulty:SharesAList", "--players=3", "--seconds=2", f"--url={server.url}")
+    assert code == 1
+    assert re.search(r"Refused .*game_error", output), output
+
+
+def test_percentiles_are_nearest_ranks():
+    tally = Tally(Counter({1.0: 50, 2.0: 40, 3.0: 9, 80.0: 1}))
+    assert [tally.percentile(rank) for rank in (50, 90, 99, 100)] == [1, 2, 3, 80]
+
+
+def test_bad_input_is_named():
+    for args, words in [(["--players=0"], "--players"), (["--set=relay.seats=0"], "Bad options")]:
+        assert words in CliRunner().invoke(main, ["load", "relay", *args]).stderr
