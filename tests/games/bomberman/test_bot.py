@@ -3,11 +3,14 @@
 import os
 from random import Random
 
+import pytest
+
 from rumpus.games.bomberman.bot import Hunter
 from rumpus.games.bomberman.rules import Bomberman
 from rumpus.testing import Table
 
 GAMES = int(os.environ.get("BOMBERMAN_GAMES", "10"))
+pytestmark = pytest.mark.timeout(12 * max(GAMES, 10))
 
 
 def test_games_between_bots_finish_and_replay_to_the_same_result():
