@@ -67,9 +67,10 @@ function list(schema, label, value, child) {
   const element = h("span", { class: "parts list" });
   /** @param {any} [preset] */
   const add = (preset) => items.push(child(schema.items, `${label} ${items.length + 1}`, preset));
-  /** @param {string} sign @param {string} name @param {() => unknown} change */
+  /** @param {string} sign @param {string} name @param {() => unknown} change @returns {HTMLElement} */
   const button = (sign, name, change) =>
     h("button", { type: "button", "aria-label": name, "data-key": sign, onclick: () => (change(), draw()) }, sign);
+  /** @returns {void} */
   const draw = () =>
     fill(element, items.map((item) => item.element), button("+", `Add to ${label}`, () => add()),
       items.length > 0 && button("−", `Remove from ${label}`, () => items.pop()));

@@ -134,14 +134,15 @@ function draw() {
   /** @param {string} label @param {() => unknown} job @param {string} [kind] */
   const button = (label, job, kind) => h("button", { class: kind, "data-key": label, onclick: () => command(job) }, label);
   const free = info && info.players.length < info.seats;
+  const bots = info?.players.flatMap(({ is_bot, seat }) => (is_bot ? [seat] : [])).join(", ");
   const outcome = info?.result?.map(({ name, rank, won }) => `${rank}. ${name}${won ? " (won)" : ""}`).join(", ");
   fill(status, info && [
-    h("a", { href: `/rumpus/#/room/${info.code}`, target: "_blank", hidden: !game.files.includes("game.js") }, "Open its page"),
+    game.files.includes("game.js") && h("a", { href: `/rumpus/#/room/${info.code}`, target: "_blank" }, "Open its page"),
     h("code", { title: "The room's code" }, info.code),
     h("span", { class: "badge phase" }, info.phase),
     clock,
     h("span", { class: "muted" }, `${info.players.length} of ${info.seats} seats`),
-    info.players.filter(({ is_bot }) => is_bot).map(({ name, seat }) => h("span", { class: "badge" }, `${name}, seat ${seat}`)),
+    bots && h("span", { class: "badge" }, `bots at ${bots}`),
     outcome && h("strong", { class: "good" }, outcome),
   ]);
   fill(controls,
@@ -159,8 +160,9 @@ function tick() {
   if (here && deadline !== null) clock.textContent = `${Math.max(0, Math.ceil(deadline - here.now))} s`;
 }
 
-const chooser = h("select", { "aria-label": "Game", onchange: () => (location.search = `?game=${encodeURIComponent(chooser.value)}`) },
+const chooser = h("select", { "aria-label": "Game" },
   games.map(({ name, title }) => h("option", { value: name, selected: name === game.name }, title)));
+chooser.addEventListener("change", () => (location.search = `?game=${encodeURIComponent(chooser.value)}`));
 document.title = `${game.title} · Playground`;
 document.body.append(
   h("nav", { class: "row" },
