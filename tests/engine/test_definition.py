@@ -142,3 +142,27 @@ def test_newer_code_opens_an_older_snapshot():
         Machine.restore(definition_of(Unfit), snapshot)
     with pytest.raises(BrokenRoom, match="saved by version 1"):
         Machine.restore(definition_of(Old), migrated.snapshot())
+
+
+class Stake(Struct):
+    chips: list[int] = []
+
+
+class Bank(Game):
+    lobby = Lobby(start="open")
+    options: Stake = field(default_factory=Stake)
+    stakes: list[Stake] = []
+
+    @action
+    def bet(self, room: Room, player: Player, stake: Stake) -> None:
+        self.stakes.append(stake)
+
+
+def test_an_integer_that_could_not_be_saved_is_refused_before_the_game_sees_it():
+    table = Table(Bank, 1)
+    table.act(table.players[0], "bet", stake={"chips": [2**64 - 1, -(2**63)]})
+    for chips in (2**64, -(2**63) - 1):
+        with pytest.raises(Refused, match=r"bad_args.*64 bits"):
+            table.act(table.players[0], "bet", stake={"chips": [chips]})
+        with pytest.raises(Refused, match=r"bad_options.*64 bits"):
+            Table(Bank, options={"chips": [chips]})

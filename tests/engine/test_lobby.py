@@ -165,3 +165,29 @@ def test_reserved_seats_keep_their_teams_and_start_when_all_have_come():
         assert machine.room.phase == "lobby"
         machine.step(inputs.Return(player), 1)
     assert machine.room.phase == "playing"
+
+
+async def look_up(key: str) -> str:
+    return "late"
+
+
+class Lingering(Plain):
+    @action
+    def end(self, room: Room, player: Player) -> None:
+        room.finish()
+        room.after(5, self.note, "timer")
+        room.call(look_up, then=self.note)
+
+    def note(self, room: Room, text: str) -> None:
+        self.hooks.append(text)
+
+
+def test_the_last_games_timers_and_answers_do_not_reach_a_rematch():
+    table = Table(Lingering, ["Ann", "Bo"])
+    table.start()
+    table.act(table.players[0], "end")
+    for player in list(table.players):
+        table.rematch(player)
+    table.answer("late")
+    table.advance(10)
+    assert table.game.hooks == ["join Ann red", "join Bo red"]

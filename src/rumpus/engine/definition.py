@@ -96,7 +96,7 @@ class Definition:
         if self.options is None:
             return b"{}"
         try:
-            options = json.encode(msgspec.convert(chosen, self.options, strict=False))
+            options = json.encode(savable.check_integers(msgspec.convert(chosen, self.options, strict=False)))
             self.lobby(options)
         except (msgspec.ValidationError, DefinitionError) as error:
             raise Refused("bad_options", f"Bad options: {error}.") from None
@@ -123,7 +123,11 @@ def _overrides(game: type[Game], name: str) -> bool:
 def _action(method: Callable[..., object], marks: Marks) -> Action:
     require_plain(method)
     arguments = arguments_type(method, _FROM_A_PLAYER)
-    return Action(method, marks.phases, marks.by, arguments, decoder(arguments, method.__qualname__))
+    decode = decoder(arguments, method.__qualname__)
+    if savable.takes_any_integer(arguments):
+        # A room that saves seldom would find such a number too late to undo the action that stored it.
+        return Action(method, marks.phases, marks.by, arguments, lambda args: savable.check_integers(decode(args)))
+    return Action(method, marks.phases, marks.by, arguments, decode)
 
 
 def _check_fields(game: type[Game]) -> None:

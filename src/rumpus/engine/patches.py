@@ -34,6 +34,9 @@ _BUSY = 1024
 _TRUSTED = 7
 """How many more changes of such a value are sent whole before its parts are compared again."""
 
+_UNKNOWN = b"?"
+"""Differs from every encoded value."""
+
 UNCHANGED: Final = object()
 
 
@@ -131,12 +134,17 @@ class ViewTracker:
         if not self._fields:
             return self._whole.update(view)
         patch = {}
-        for name, key, immutable, tracker in self._fields:
-            value = getattr(view, name)
-            if immutable and self._is_as_before(name, value):
-                continue
-            if (encoded := _encode(value)) != tracker.encoded:
-                patch[key] = tracker.change(encoded)
+        try:
+            for name, key, immutable, tracker in self._fields:
+                value = getattr(view, name)
+                if immutable and self._is_as_before(name, value):
+                    continue
+                if (encoded := _encode(value)) != tracker.encoded:
+                    patch[key] = tracker.change(encoded)
+        except Exception:
+            # Earlier fields have moved on and nobody was told, so the next view goes whole.
+            self._kind = None
+            raise
         return patch or UNCHANGED
 
     def _is_as_before(self, name: str, value: object) -> bool:
@@ -151,7 +159,7 @@ class ViewTracker:
         return False
 
     def _replace(self, view: object) -> object:
-        whole = Tracker(self.encoded)
+        whole = Tracker(_UNKNOWN if self._kind is None and self._fields else self.encoded)
         patch = whole.update(view)
         self._kind, self._whole, self._constants = type(view), whole, {}
         self._fields = [

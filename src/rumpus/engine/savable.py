@@ -4,7 +4,7 @@ import dataclasses
 from collections.abc import Iterator
 from functools import cached_property
 
-from msgspec import Struct, inspect
+from msgspec import Struct, ValidationError, inspect, msgpack
 
 from rumpus.engine.errors import DefinitionError, UnsavableState
 from rumpus.engine.state import Player
@@ -48,6 +48,23 @@ def check_type(annotation: object, name: str) -> None:
             raise DefinitionError(f"{path} {advice}")
         if isinstance(inner, inspect.StructType) and inner.cls is Player:
             raise DefinitionError(f"{path} is a Player, which would be saved as a stale copy: keep the player's id")
+
+
+def takes_any_integer(annotation: object) -> bool:
+    """Whether JSON of this type can hold an integer that is too large to be saved."""
+    return any(
+        isinstance(kind, inspect.AnyType)
+        or (isinstance(kind, inspect.IntType) and (kind.ge is kind.gt is None or kind.le is kind.lt is None))
+        for _, kind in walk_type(inspect.type_info(annotation), "", set())
+    )
+
+
+def check_integers(value: Struct) -> Struct:
+    try:
+        msgpack.encode(value)
+    except OverflowError:
+        raise ValidationError("An integer has more than 64 bits") from None
+    return value
 
 
 def check_value(live: object, restored: object, path: str, seen: dict[int, str]) -> None:

@@ -3,7 +3,7 @@
 from rumpus.engine import events, lifecycle, seating
 from rumpus.engine.core import Core
 from rumpus.engine.errors import Refused
-from rumpus.engine.state import FINISHED, LOBBY, PLAYING
+from rumpus.engine.state import FINISHED, LOBBY, PLAYING, Callback
 
 
 def start(core: Core) -> None:
@@ -64,7 +64,10 @@ def _rematch(core: Core) -> None:
     core.game = core.definition.new_game(state.options)
     state.result = None
     lifecycle.enter(core, LOBBY)
-    core.set_own_timer("linger", None)
+    # The last game's timers and answers mean nothing to the fresh one.
+    core.cancel_timers(lambda _, timer: timer.method != ".grace")
+    for call in state.calls.values():
+        call.callback = Callback()
     core.notice(events.Reset())
     seating.restart_grace(core)
     if core.lobby.start == "open":
