@@ -170,3 +170,21 @@ async def test_header_size(serve):
 def test_a_setting_that_cannot_work_is_refused(setting):
     with pytest.raises(ValueError, match=r"ping_interval|example\.com|nginx|a\.b"):
         WireSettings(**setting)
+
+
+async def test_a_body_that_stops_or_outlasts_its_answer_is_ended(serve):
+    rig = await serve(connect_timeout=0.5)
+    stopped, finished = await rig.connect(), await rig.connect()
+    for raw, rest in [(stopped, b"x"), (finished, b"xx")]:
+        raw.request("/socket.io/", {"Host": "a", "Content-Length": "2"})
+        await raw.reader.readuntil(b"}")
+        raw.write(rest)
+    assert [await stopped.rest(), await finished.rest()] == [b"", b""]
+    assert rig.wire.stats.drops == {"slow_request": 2}
+
+
+async def test_trailers_count_as_headers(serve):
+    rig = await serve(max_header_bytes=1000)
+    poller, raw = await rig.polling(), await rig.connect()
+    raw.write(f"POST {poller.url} HTTP/1.1\r\nHost: a\r\nTransfer-Encoding: chunked\r\n\r\n1\r\n6\r\n0\r\n".encode())
+    await until(lambda: raw.write(b"a: b\r\n" * 100) or rig.wire.stats.drops["too_large"])

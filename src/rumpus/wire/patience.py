@@ -1,4 +1,4 @@
-"""uvicorn's HTTP protocol with the limits that it lacks: it waits for ever for headers, and takes any amount."""
+"""uvicorn's HTTP protocol with the limits that it lacks: it waits for ever for a request, and takes any headers."""
 
 import asyncio
 from time import monotonic
@@ -13,8 +13,9 @@ class ImpatientHttp(HttpToolsProtocol):
     def __init__(self, hub: Hub, **uvicorn_arguments: Any) -> None:
         super().__init__(**uvicorn_arguments)
         self._hub = hub
-        self._header_bytes: int | None = 0
-        """How much of a request's head has come, or None while its body does."""
+        self._header_bytes = 0
+        """How much has come of a request's head, or since the last byte of its body: trailers are kept too."""
+        self._in_body = False
         self.slot = 0
 
     def _set_deadline(self) -> None:
@@ -25,26 +26,37 @@ class ImpatientHttp(HttpToolsProtocol):
         self._set_deadline()
 
     def data_received(self, data: bytes) -> None:
-        if self._header_bytes is not None:
-            if not self.slot:
-                self._set_deadline()
-            limit = self._hub.settings.max_header_bytes
-            room = limit - self._header_bytes
-            self._header_bytes += len(data)
-            if len(data) > room and data.find(b"\r\n\r\n", 0, room) < 0:
-                self._hub.stats.drops["too_large"] += 1
-                self.send_400_response(f"A request's headers may have at most {limit} bytes (max_header_bytes).")
-                return
+        if not self.slot:
+            self._set_deadline()
+        limit = self._hub.settings.max_header_bytes
+        room = limit - self._header_bytes
+        self._header_bytes += len(data)
+        if room < 0 or (len(data) > room and not self._in_body and data.find(b"\r\n\r\n", 0, room) < 0):
+            self._hub.stats.drops["too_large"] += 1
+            self.send_400_response(f"A request's headers may have at most {limit} bytes (max_header_bytes).")
+            return
         super().data_received(data)
 
     def on_headers_complete(self) -> None:
-        self._header_bytes = None
-        self._hub.alarms.clear(self)
+        self._header_bytes, self._in_body = 0, True
         super().on_headers_complete()
 
-    def on_message_complete(self) -> None:
+    def on_body(self, body: bytes) -> None:
         self._header_bytes = 0
+        super().on_body(body)
+        if not self.cycle or not self.cycle.response_complete:
+            self._set_deadline()
+
+    def on_message_complete(self) -> None:
+        self._header_bytes, self._in_body = 0, False
+        # A body that outlasts its answer cancels uvicorn's keep-alive timer, so then the deadline stays.
+        if not self.cycle or not self.cycle.response_complete:
+            self._hub.alarms.clear(self)
         super().on_message_complete()
+
+    def handle_websocket_upgrade(self) -> None:
+        self._hub.alarms.clear(self)
+        super().handle_websocket_upgrade()
 
     def pause_writing(self) -> None:
         super().pause_writing()
@@ -52,10 +64,14 @@ class ImpatientHttp(HttpToolsProtocol):
 
     def resume_writing(self) -> None:
         super().resume_writing()
-        if not self._header_bytes:
+        if not (self._header_bytes or self._in_body):
             self._hub.alarms.clear(self)
 
     def on_alarm(self) -> None:
+        if self.flow.read_paused and not self.flow.write_paused:
+            # It is the application that is slow to take the body.
+            self._set_deadline()
+            return
         self._hub.stats.drops["stalled" if self.flow.write_paused else "slow_request"] += 1
         self.transport.abort()
 

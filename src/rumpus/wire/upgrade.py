@@ -88,7 +88,7 @@ class Upgrade(asyncio.Protocol):
         body = str(rejection).encode(errors="replace")
         head = (
             f"HTTP/1.1 {rejection.status} {responses.get(rejection.status, 'Refused')}\r\n"
-            "Content-Type: text/plain; charset=utf-8\r\nSec-WebSocket-Version: 13\r\n"
-            f"Content-Length: {len(body)}\r\nConnection: close\r\n\r\n"
+            "Content-Type: text/plain; charset=utf-8\r\nUpgrade: websocket\r\nSec-WebSocket-Version: 13\r\n"
+            f"Content-Length: {len(body)}\r\nConnection: Upgrade, close\r\n\r\n"
         )
         Stream(self._hub, self._transport).end(head.encode() + body)
