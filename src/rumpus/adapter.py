@@ -11,6 +11,7 @@ from rumpus.runtime.hosted import Plan
 from rumpus.runtime.peer import Link, Request
 from rumpus.runtime.secrets import code_number, read_code
 from rumpus.store.accounts import User
+from rumpus.store.database import Unavailable
 from rumpus.wire import Connection, Message
 
 __all__ = [
@@ -24,6 +25,7 @@ __all__ = [
     "Render",
     "Request",
     "Route",
+    "Unavailable",
     "User",
     "code_number",
     "inputs",

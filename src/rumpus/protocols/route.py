@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
+from itertools import count
 from typing import Any, ClassVar, TypeVar
 
 from rumpus.engine.errors import Refused
@@ -22,6 +23,7 @@ Handler = TypeVar("Handler", bound=Callable[..., object])
 EVENT_MARK = "__rumpus_events__"
 _CANDIDATES = 8
 _TAKEN_MEANWHILE = frozenset({"full", "started", "locked", "name_taken", "no_such_room"})
+_call_numbers = count(1)
 
 
 def on(*events: str) -> Callable[[Handler], Handler]:
@@ -52,7 +54,7 @@ class Route:
     render: ClassVar[type[Render]] = Render
     """The half that runs with the room."""
 
-    __slots__ = ("_call", "closed", "connection", "context", "deliver", "request", "rooms", "user")
+    __slots__ = ("_calls", "closed", "connection", "context", "deliver", "request", "rooms", "user")
 
     def __init__(self, context: Context, connection: Connection, user: User | None) -> None:
         self.context = context
@@ -64,7 +66,7 @@ class Route:
         self.rooms: tuple[str, ...] = ()
         """The codes of the rooms that this connection is in."""
         self.closed = False
-        self._call: tuple[int, asyncio.Future[Any]] | None = None
+        self._calls: tuple[tuple[int, asyncio.Future[Any]], ...] = ()
 
     # For adapters to override
 
@@ -114,12 +116,15 @@ class Route:
         """The same, but waits for the commit, and gives the method's result or raises its refusal."""
         if code not in self.rooms:
             self._check_guesses()
-        number = self._call[0] + 1 if self._call else 1
+        number = next(_call_numbers)
         answered: asyncio.Future[Outcome] = asyncio.get_running_loop().create_future()
-        self._call = number, answered
+        self._calls += ((number, answered),)
         request = Request(self.request.event, self.request.ack, number)
-        self.context.rooms.send(code, self, self.render, method.__name__, argument, request)
-        return await answered
+        try:
+            self.context.rooms.send(code, self, self.render, method.__name__, argument, request)
+            return await answered
+        finally:
+            self._calls = tuple(call for call in self._calls if call[0] != number)
 
     async def find(self, key: str) -> str | None:
         """The code of the newest room that was bound to this key."""
@@ -174,7 +179,7 @@ class Route:
         if not request.call:
             assert isinstance(outcome, Refused)
             self.refused(request, outcome)
-        elif self._call and self._call[0] == request.call and not (answered := self._call[1]).done():
+        elif (answered := dict(self._calls).get(request.call)) and not answered.done():
             answered.set_exception(outcome) if isinstance(outcome, Refused) else answered.set_result(outcome)
 
     def attached(self, code: str) -> None:

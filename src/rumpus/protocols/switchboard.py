@@ -124,7 +124,10 @@ class Switchboard:
         for route in filter(None, self._routes):
             route.closed = True
             route.leave_rooms()
-            route.on_close()
+            try:
+                route.on_close()
+            except Exception:
+                log.exception("%s.on_close failed", type(route).__name__)
 
     def _route(self, index: int) -> Route:
         route = self._routes[index]

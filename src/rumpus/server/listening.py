@@ -18,7 +18,10 @@ _BACKLOG = 4096
 def bind(host: str, port: int, flag: str = "--port") -> socket.socket:
     try:
         family = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0][0]
-        return socket.create_server((host, port), family=family, backlog=_BACKLOG)
+        listener = socket.create_server((host, port), family=family, backlog=_BACKLOG)
+        # Accepted sockets inherit this. asyncio's own loop would leave it off for them, and each answer 40 ms late.
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        return listener
     except (OSError, OverflowError) as error:
         raise SetupError(f"Cannot listen on {host} port {port}: {error}. Choose another --host or {flag}.") from None
 

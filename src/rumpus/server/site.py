@@ -5,16 +5,18 @@ from collections.abc import Sequence
 from starlette.applications import Starlette
 from starlette.datastructures import URL, MutableHeaders
 from starlette.requests import Request
-from starlette.responses import PlainTextResponse
+from starlette.responses import JSONResponse, PlainTextResponse
 from starlette.routing import BaseRoute, Match, Route
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from rumpus.store.database import Unavailable
 
 
 def site(
     polling: ASGIApp, routes: Sequence[BaseRoute], pages: Sequence[BaseRoute], app: ASGIApp | None, *, has_static: bool
 ) -> ASGIApp:
     routes = [Route("/ping", _ping), *routes]
-    starlette = Starlette(routes=[*routes, *pages])
+    starlette = Starlette(routes=[*routes, *pages], exception_handlers={Unavailable: _unavailable})
     starlette.router.redirect_slashes = app is None
     ours = _redirecting_by_path(starlette)
 
@@ -64,6 +66,10 @@ async def _unless_missing(first: ASGIApp, second: ASGIApp, scope: Scope, receive
     await first(dict(scope), receive, pass_on)
     if is_missing:
         await second(scope, receive, send)
+
+
+async def _unavailable(request: Request, error: Exception) -> JSONResponse:
+    return JSONResponse({"status": 503, "message": "The database cannot be reached just now. Try again."}, 503)
 
 
 async def _ping(request: Request) -> PlainTextResponse:

@@ -2,8 +2,9 @@
 
 from msgspec import Raw, json
 
-from rumpus.engine.events import Event, Left
+from rumpus.engine.events import Closed, Event, Left, Reset, Started
 from rumpus.engine.patches import UNCHANGED, Tracker, ViewTracker
+from rumpus.engine.state import LOBBY
 from rumpus.protocols.native.history import History
 from rumpus.protocols.native.summary import summarise
 from rumpus.protocols.render import Render
@@ -15,7 +16,7 @@ _encode = json.Encoder().encode
 
 
 class Feed(Render):
-    __slots__ = ("_history", "_number", "_private", "_public", "_revision", "_summary")
+    __slots__ = ("_begun", "_history", "_number", "_private", "_public", "_revision", "_summary")
 
     def __init__(self, host: Host) -> None:
         super().__init__(host)
@@ -26,13 +27,11 @@ class Feed(Render):
         self._public = ViewTracker() if "view" in core.definition.hooks else None
         self._private: dict[int, Tracker] | None = {} if "private_view" in core.definition.hooks else None
         self._number = self._revision = -1
+        self._begun = core.state.phase != LOBBY
 
     def on_event(self, event: Event) -> None:
         if event.encoded is None:
-            if type(event.data) is Left:
-                self._history.forget(event.data.player.id)
-                if self._private is not None:
-                    self._private.pop(event.data.player.id, None)
+            self._on_notice(event.data)
             return
         if event.by is None:
             body = b'["event",{"name":%b,"data":%b}]' % (_encode(event.name), event.encoded)
@@ -44,6 +43,18 @@ class Feed(Render):
         else:
             self._history.add_own({player: body for player in event.to if player in self._history})
             self.send(Message(body), filter(None, map(self.link_of, event.to)))
+
+    def _on_notice(self, notice: object) -> None:
+        match notice:
+            case Left(player):
+                self._history.forget(player.id)
+                if self._private is not None:
+                    self._private.pop(player.id, None)
+            case Started() | Reset():
+                self._begun = type(notice) is Started
+            case Closed("closed") if self._begun and self.links:
+                # The links go before the flush, and would miss the last move and the result.
+                self.publish()
 
     def publish(self, newcomer: Link | None = None) -> None:
         """Sends each link one patch, if what it can see has changed."""
@@ -64,16 +75,19 @@ class Feed(Render):
         try:
             if self._public is not None and (change := self._public.update(game.view(room))) is not UNCHANGED:
                 patch["public"] = change
-            if self._private:
-                private_view, links = game.private_view, host.links.by_player
-                for player in core.state.players:
-                    tracker, link = self._private.get(player.id), links.get(player.id)
-                    if tracker is None or link is None or link is newcomer:
-                        continue
-                    if (encoded := _encode(private_view(room, player))) != tracker.encoded:
-                        own[link] = tracker.change(encoded)
         except Exception as error:
             self._view_failed(error)
+        if self._private:
+            private_view, links = game.private_view, host.links.by_player
+            for player in core.state.players:
+                tracker, link = self._private.get(player.id), links.get(player.id)
+                if tracker is None or link is None or link is newcomer or link.renderer is not self:
+                    continue
+                try:
+                    if (encoded := _encode(private_view(room, player))) != tracker.encoded:
+                        own[link] = tracker.change(encoded)
+                except Exception as error:
+                    self._view_failed(error, link)
         if patch or own:
             self._send_patches(patch, own, newcomer)
 
@@ -88,11 +102,13 @@ class Feed(Render):
         self.publish(link)
         host, private = self._host, Tracker()
         if self._private is not None and host.machine.core.members[player].seat >= 0:
-            self._private[player] = private
+            before, self._private[player] = self._private.get(player), private
             try:
                 private.update(host.machine.private_view(player))
             except Exception as error:
-                self._view_failed(error)
+                self._view_failed(error, link)
+            if before is not None and before.encoded != private.encoded:
+                self._history.skip(player)
         receipts = host.machine.core.state.receipts.get(player)
         view = {
             "seq": self._history.restart(player),
@@ -123,7 +139,7 @@ class Feed(Render):
             )
             self.send(Message(shared), others)
 
-    def _view_failed(self, error: Exception) -> None:
+    def _view_failed(self, error: Exception, link: Link | None = None) -> None:
         self._host.report(error)
         message = "The game's view failed, so what you see may be out of date. The server's log has the cause."
-        self.send(Message.event("error", {"ok": False, "code": game_error().code, "message": message}))
+        self.send(Message.event("error", {"ok": False, "code": game_error().code, "message": message}), link)

@@ -45,6 +45,10 @@ class History:
         seq = self._first[player] = self._shared + self._own.setdefault(player, 0)
         return seq
 
+    def skip(self, player: int) -> None:
+        """Counts a change that only the coming view holds, so that no earlier number leads past it."""
+        self._own[player] += 1
+
     def forget(self, player: int) -> None:
         self._own.pop(player, None)
         self._first.pop(player, None)
