@@ -16,8 +16,9 @@ from itertools import compress, count
 from operator import ne
 from typing import Any, Final
 
-from msgspec import Raw, Struct, inspect, json
+from msgspec import Raw, Struct, inspect, json, structs
 
+from rumpus.engine.runs import Runs, Stretch
 from rumpus.engine.savable import walk_type
 from rumpus.engine.state import Player
 
@@ -33,6 +34,8 @@ _BUSY = 1024
 """So is a list or an object up to this size whose parts are small and have mostly changed."""
 _TRUSTED = 7
 """How many more changes of such a value are sent whole before its parts are compared again."""
+_LONG = 512
+"""A list or an object with this many parts is compared in runs."""
 
 _UNKNOWN = b"?"
 """Differs from every encoded value."""
@@ -64,14 +67,36 @@ class Tracker:
             self._busy -= 1
         elif len(new) > _SMALL and kind == old[0] and kind in _NESTED:
             split: Any = _split_object if kind == _OBJECT else _split_list
+            if type(old_parts) is Runs:
+                if stretches := old_parts.follow(new, split):
+                    return self._change_stretches(stretches)
+                old_parts = None
             before = old_parts or split(old)
-            after = self._parts = split(new)
+            after = split(new)
+            self._parts = after if len(after) < _LONG else Runs(after)
             patch = (self._change_object if kind == _OBJECT else self._change_list)(before, after)
             if type(patch) is not dict or len(new) > min(_BUSY, len(after) * _SMALL) or 4 * len(patch) < 3 * len(after):
                 return patch
             self._busy = _TRUSTED
         self._parts = self._inner = None
         return (Raw(new),) if kind in _NESTED else Raw(new)
+
+    def _change_stretches(self, stretches: list[Stretch]) -> object:
+        old: dict[Any, Raw] = {}
+        new: dict[Any, Raw] = {}
+        if type(stretches[0].new) is dict:
+            for stretch in stretches:
+                old |= stretch.old
+                new |= stretch.new
+            return self._change_object(old, new)
+        if all(len(stretch.old) == len(stretch.new) for stretch in stretches):
+            return {
+                start + i: self._change_part(start + i, before[i], after[i])
+                for start, before, after in map(structs.astuple, stretches)
+                for i in compress(count(), map(ne, before, after))
+            }
+        self._inner = None
+        return [entry for stretch in stretches for entry in _splice(stretch.old, stretch.new, stretch.start)]
 
     def _change_object(self, old: dict[str, Raw], new: dict[str, Raw]) -> object:
         before = old.get
@@ -94,10 +119,7 @@ class Tracker:
         if len(old) == len(new):
             return {i: self._change_part(i, old[i], new[i]) for i in compress(count(), map(ne, old, new))}
         self._inner = None
-        shared = min(len(old), len(new))
-        head = next(compress(count(), map(ne, old, new)), shared)
-        tail = next(compress(range(shared - head), map(ne, reversed(old), reversed(new))), shared - head)
-        return (head, len(old) - head - tail, new[head : len(new) - tail])
+        return _splice(old, new)
 
     def _change_part(self, key: object, old: Raw | None, part: Raw) -> object:
         new = bytes(part)
@@ -109,6 +131,13 @@ class Tracker:
             self._inner = {}
         inner = self._inner.get(key) or self._inner.setdefault(key, Tracker(bytes(old)))
         return inner.change(new)
+
+
+def _splice(old: list[Raw], new: list[Raw], start: int = 0) -> tuple[int, int, list[Raw]]:
+    shared = min(len(old), len(new))
+    head = next(compress(count(), map(ne, old, new)), shared)
+    tail = next(compress(range(shared - head), map(ne, reversed(old), reversed(new))), shared - head)
+    return (start + head, len(old) - head - tail, new[head : len(new) - tail])
 
 
 class ViewTracker:
