@@ -13,10 +13,12 @@ from rumpus.runtime.peer import Link
 from rumpus.wire import Message
 
 _encode = json.Encoder().encode
+_CROWD_STEP = 20
+"""The count of spectators is sent again once it is out by this part. Each arrival would otherwise write to them all."""
 
 
 class Feed(Render):
-    __slots__ = ("_begun", "_history", "_number", "_private", "_public", "_revision", "_summary")
+    __slots__ = ("_begun", "_crowd", "_history", "_number", "_private", "_public", "_revision", "_summary")
 
     def __init__(self, host: Host) -> None:
         super().__init__(host)
@@ -27,6 +29,7 @@ class Feed(Render):
         self._public = ViewTracker() if "view" in core.definition.hooks else None
         self._private: dict[int, Tracker] | None = {} if "private_view" in core.definition.hooks else None
         self._number = self._revision = -1
+        self._crowd = 0
         self._begun = core.state.phase != LOBBY
 
     def on_event(self, event: Event) -> None:
@@ -68,7 +71,9 @@ class Feed(Render):
         patch: dict[str, object] = {}
         if core.revision != self._revision:
             self._revision = core.revision
-            if (change := self._summary.update(summarise(host.hosted.name, core))) is not UNCHANGED:
+            if abs(len(core.state.spectators) - self._crowd) * _CROWD_STEP >= self._crowd:
+                self._crowd = len(core.state.spectators)
+            if (change := self._summary.update(summarise(host.hosted.name, core, self._crowd))) is not UNCHANGED:
                 patch["room"] = change
         own: dict[Link, object] = {}
         game, room = core.game, core.room

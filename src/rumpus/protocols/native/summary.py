@@ -27,7 +27,7 @@ class RoomSummary(Struct):
     result: list[Placing] | None
 
 
-def summarise(game: str, core: Core) -> RoomSummary:
+def summarise(game: str, core: Core, spectators: int) -> RoomSummary:
     state, lobby = core.state, core.lobby
     return RoomSummary(
         code=state.code,
@@ -35,7 +35,7 @@ def summarise(game: str, core: Core) -> RoomSummary:
         phase=state.phase,
         deadline=core.room.deadline,
         players=state.players,
-        spectators=len(state.spectators),
+        spectators=spectators,
         host=state.host,
         seats=lobby.seats,
         min_players=lobby.fewest,
