@@ -57,6 +57,8 @@ class ImpatientHttp(HttpToolsProtocol):
     def handle_websocket_upgrade(self) -> None:
         self._hub.alarms.clear(self)
         super().handle_websocket_upgrade()
+        # The parser refers back to us, and uvicorn leaves that cycle for the collector at each upgrade.
+        self.parser = None  # type: ignore[assignment]
 
     def pause_writing(self) -> None:
         super().pause_writing()
