@@ -7,6 +7,7 @@ import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Sequence
 from pathlib import Path
 
+import psutil
 from msgspec import Struct
 
 from bench.servers import RUMPUS, Running, running
@@ -81,7 +82,7 @@ class Trial:
             before = self.cpu()
             await asyncio.sleep(_GLANCE)
             self._idle = (self.cpu() - before) / _GLANCE
-            if self._idle < _QUIET:
+            if self._idle < _QUIET and self.server.process.status() == psutil.STATUS_SLEEPING:
                 return
 
     async def measure(self, label: str, work: Callable[[], Awaitable[float]], *, settle: bool = True) -> None:
