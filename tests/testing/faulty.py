@@ -4,7 +4,7 @@ import random
 import time
 from functools import cached_property
 
-from rumpus import Bot, Game, Lobby, Player, Refused, Room, Struct, action, field
+from rumpus import Game, Lobby, Player, Refused, Room, Struct, action, field
 
 
 class Solo(Game):
@@ -120,11 +120,6 @@ class ForgetsToClearACache(Solo):
     def play(self, room: Room, player: Player) -> None:
         self.moves.append(1)
         self.total = self.length
-
-
-class Clumsy(Bot):
-    def think(self, sight):
-        return sight.view.turn
 
 
 class Point(Struct):

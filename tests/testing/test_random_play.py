@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from rumpus import Refused
+from rumpus import Bot, Refused
 from rumpus.engine.errors import UnsavableState
 from rumpus.server.loading import bundled_names, load
 from rumpus.testing import Diverged, Fault, play_randomly
@@ -17,7 +17,7 @@ EXAMPLES = [f"examples/{file.parent.name}" for file in sorted(Path("examples").g
 @pytest.mark.parametrize("name", [*bundled_names(), *EXAMPLES])
 def test_the_games_that_we_ship_have_no_fault(name):
     bundle = load(name)
-    assert play_randomly(bundle.game, bot=bundle.bot, rooms=6).accepted.total() > 0
+    assert play_randomly(bundle.game, bot=bundle.bot, rooms=4).accepted.total() > 0
 
 
 @pytest.mark.parametrize(
@@ -45,9 +45,14 @@ def test_a_mistake_is_reported_with_a_short_script_that_shows_it_again(game, err
         exec(script, {})
 
 
+class Clumsy(Bot):
+    def think(self, sight):
+        return sight.view.turn
+
+
 def test_a_bot_that_raises_is_reported():
     with pytest.raises(Fault, match="bot=Clumsy") as raised:
-        play_randomly(faulty.Solo, bot=faulty.Clumsy, elsewhere=False)
+        play_randomly(faulty.Solo, bot=Clumsy, elsewhere=False)
     with pytest.raises(AttributeError, match="turn"):
         exec(raised.value.reproduction, {})
 

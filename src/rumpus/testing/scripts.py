@@ -149,13 +149,13 @@ def _plainer(lines: list[Line]) -> Iterator[list[Line]]:
     for index, line in enumerate(lines):
         before, after = lines[:index], lines[index + 1 :]
         if line.method in ("join", "add_bot") and not line.refused:
-            # Without this player, those who came later have lower ids.
+            # Without this player, later ones have lower ids. The player's own lines go too, or fall to the one before.
             newcomers += 1
-            yield before + [
-                structs.replace(later, player=later.player - 1) if later.player and later.player > newcomers else later
-                for later in after
-                if later.player != newcomers
-            ]
+            for kept in ([later for later in after if later.player != newcomers], after):
+                yield before + [
+                    structs.replace(it, player=it.player - 1) if it.player and it.player >= newcomers else it
+                    for it in kept
+                ]
         if line.method == "advance" and after and after[0].method == "advance":
             yield [*before, Line("advance", args=(round(line.args[0] + after[0].args[0], 3),)), *after[1:]]
         for name, value in line.keywords.items():
