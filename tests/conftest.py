@@ -2,9 +2,10 @@ from hypothesis import HealthCheck, settings
 
 from tests.browser import browser, proxy
 from tests.node import node
-from tests.serving import launch, serve
+from tests.postgres import postgres
+from tests.serving import backends, launch, serve
 
-__all__ = ["browser", "launch", "node", "proxy", "serve"]
+__all__ = ["backends", "browser", "launch", "node", "postgres", "proxy", "serve"]
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)

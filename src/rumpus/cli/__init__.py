@@ -13,6 +13,7 @@ COMMANDS = {
     "load": "Play a game with many bots, and measure the latency.",
     "replay": "Step through a room's game.",
     "secret": "Print a token or a key of the server's.",
+    "copy": "Copy a data folder into PostgreSQL, for a cluster.",
 }
 
 

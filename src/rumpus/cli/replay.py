@@ -13,6 +13,8 @@ from rumpus.runtime.secrets import read_code
 from rumpus.runtime.versions import code_version
 from rumpus.server.loading import game_here, installed, load
 from rumpus.server.settings import Settings
+from rumpus.store import replays_postgres
+from rumpus.store.folder import journal_paths
 from rumpus.store.journal_replays import History, list_kept, read_history
 
 
@@ -28,7 +30,7 @@ def replay(settings: Settings, room: str | None, seat: int | None, pausing: bool
     GAME is as for `serve`, and is not needed for a bundled game.
     """
     if room is None:
-        _list(settings.data)
+        _list(settings)
         return
     history = _history(settings, read_code(room))
     target, game = _game(settings, history.header.game)
@@ -45,8 +47,14 @@ def replay(settings: Settings, room: str | None, seat: int | None, pausing: bool
         raise click.ClickException(str(error)) from None
 
 
-def _list(folder: Path) -> None:
-    kept = list_kept(folder)
+def _cluster_database(settings: Settings) -> str | None:
+    """Only a cluster keeps its rooms in the database."""
+    return settings.database if settings.redis or not journal_paths(settings.data) else None
+
+
+def _list(settings: Settings) -> None:
+    url = _cluster_database(settings)
+    kept = replays_postgres.list_kept(url) if url else list_kept(settings.data)
     for one in kept:
         when = "set aside" if one.ended_at is None else f"ended {datetime.fromtimestamp(one.ended_at):%Y-%m-%d %H:%M}"
         click.echo(f"{one.room}  {one.game}  {when}")
@@ -55,10 +63,12 @@ def _list(folder: Path) -> None:
 
 
 def _history(settings: Settings, code: str) -> History:
-    history = read_history(settings.data, code)
+    url = _cluster_database(settings)
+    history = replays_postgres.read_history(url, code) if url else read_history(settings.data, code)
+    place = "the database" if url else settings.data
     if history is None:
         raise click.ClickException(
-            f"There is no room {code!r} in {settings.data}. A closed room is kept only if it had a result or its game "
+            f"There is no room {code!r} in {place}. A closed room is kept only if it had a result or its game "
             f"raised, for up to {settings.durability.replay_days:g} days, and never with `keep_replays = False`."
         )
     if not history.header.history:

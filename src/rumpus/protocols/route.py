@@ -1,7 +1,7 @@
 """The half of an adapter that runs at a connection: it finds the room that a message is for."""
 
 import asyncio
-from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from itertools import count
 from typing import Any, ClassVar, TypeVar
 
@@ -140,7 +140,7 @@ class Route:
 
     async def open(self, plan: Plan, method: Callable[[Any, Link, Argument], Outcome], argument: Argument) -> Outcome:
         """Makes a room, or finds the one with the plan's key, and calls it. If that is refused, no empty room stays."""
-        code = (await self.context.rooms.open(plan, self.limited_address)).room
+        code = (await self.context.rooms.open(plan, self.limited_address, entering=True)).room
         try:
             return await self.call(code, method, argument)
         except Refused:
@@ -151,13 +151,26 @@ class Route:
         self, plan: Plan, method: Callable[[Any, Link, Argument], Outcome], argument: Argument
     ) -> Outcome:
         """Calls the oldest open room of the plan's game that takes this player, and failing that opens one."""
-        async for code in self._vacant(plan.game, plan.options):
-            try:
-                return await self.call(code, method, argument)
-            except Refused as refusal:
-                if refusal.code not in _TAKEN_MEANWHILE:
-                    raise
-        return await self.open(plan, method, argument)
+        rooms = self.context.rooms
+        hosted = rooms.game(plan.game)
+        wanted = options_digest(hosted.options(plan.options)) if plan.options else None
+        name, tried = f"vacant:{hosted.name}:{wanted}", set[str]()
+
+        async def enter_vacant() -> list[Outcome]:
+            async for code in self._vacant(hosted.name, wanted, tried):
+                try:
+                    return [await self.call(code, method, argument)]
+                except Refused as refusal:
+                    if refusal.code not in _TAKEN_MEANWHILE:
+                        raise
+            return []
+
+        async with rooms.in_turn(name):
+            if entered := await enter_vacant():
+                return entered[0]
+            # Only one process at a time may conclude that there is no room, or each would open its own.
+            async with rooms.in_turn(name, everywhere=True):
+                return entered[0] if (entered := await enter_vacant()) else await self.open(plan, method, argument)
 
     def leave_rooms(self) -> None:
         """Leaves every room as if the connection had dropped."""
@@ -193,20 +206,18 @@ class Route:
     def hang_up(self) -> None:
         self.connection.close()
 
+    def cut(self) -> None:
+        self.connection.cut()
+
     def _check_guesses(self) -> None:
         if address := self.limited_address:
             self.context.guesses.check(address)
 
-    async def _vacant(self, game: str, options: Mapping[str, object]) -> AsyncIterator[str]:
-        rooms = self.context.rooms
-        hosted = rooms.game(game)
-        wanted = options_digest(hosted.options(options)) if options else None
-        tried: set[str] = set()
+    async def _vacant(self, game: str, options: str | None, tried: set[str]) -> AsyncIterator[str]:
+        directory = self.context.rooms.directory
         # The list is read again after each refusal, so that a crowd that arrives together shares rooms.
         while len(tried) < _CANDIDATES:
-            untried = [
-                code for code in await rooms.directory.vacant(hosted.name, wanted, _CANDIDATES) if code not in tried
-            ]
+            untried = [code for code in await directory.vacant(game, options, _CANDIDATES) if code not in tried]
             if not untried:
                 return
             tried.add(untried[0])

@@ -38,6 +38,9 @@ class Peer(Protocol):
 
     def hang_up(self) -> None: ...
 
+    def cut(self) -> None:
+        """The process that had the room is gone, and the room knows nothing of this peer any more."""
+
 
 class Link:
     """One connection in one room."""
@@ -90,3 +93,5 @@ class Nobody:
     def detached(self, code: str) -> None: ...
 
     def hang_up(self) -> None: ...
+
+    def cut(self) -> None: ...

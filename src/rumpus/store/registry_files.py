@@ -1,7 +1,6 @@
 """The registry of one machine's workers. A room belongs to the worker whose journal has it, and all read them all."""
 
 import contextlib
-import os
 import sqlite3
 from collections.abc import Container, Iterator
 from pathlib import Path
@@ -20,7 +19,7 @@ def worker_name(number: int) -> str:
 
 
 class FileRegistry:
-    def __init__(self, links: list[sqlite3.Connection], locks: int, number: int, games: Container[str]) -> None:
+    def __init__(self, links: list[sqlite3.Connection], locks: Path, number: int, games: Container[str]) -> None:
         self._links = links
         self._locks = locks
         self._number = number
@@ -29,11 +28,16 @@ class FileRegistry:
     @classmethod
     @contextlib.contextmanager
     def open(cls, data: Path, locks: Path, number: int, count: int, games: Container[str]) -> Iterator["FileRegistry"]:
+        locks.mkdir(exist_ok=True)
+        for lock in locks.iterdir():
+            # These are left from this worker's last life.
+            if _holder(lock) == worker_name(number):
+                lock.unlink()
         with contextlib.ExitStack() as stack:
             links = [stack.enter_context(tables.read_only(journal_path(data, other))) for other in range(count)]
             for link in links:
                 link.execute("PRAGMA busy_timeout = 20")
-            yield cls(links, stack.enter_context(locks.open("ab")).fileno(), number, games)
+            yield cls(links, locks, number, games)
 
     async def owner(self, code: str) -> str | None:
         query = "SELECT status FROM rooms JOIN headers ON room = id WHERE rooms.code = ?"
@@ -51,14 +55,18 @@ class FileRegistry:
         return []
 
     async def lock(self, name: str) -> bool:
+        """A lock is a symbolic link to its holder's name, which only one can make."""
         try:
-            os.lockf(self._at(name), os.F_TLOCK, 1)
-        except (BlockingIOError, PermissionError):
+            (self._locks / digest(name).hex()).symlink_to(worker_name(self._number))
+        except FileExistsError:
             return False
+        except OSError as error:
+            raise Unavailable(f"Cannot make a lock in {self._locks}: {error}") from error
         return True
 
     async def unlock(self, name: str) -> None:
-        os.lockf(self._at(name), os.F_ULOCK, 1)
+        if _holder(lock := self._locks / digest(name).hex()) == worker_name(self._number):
+            lock.unlink()
 
     async def find(self, key: str) -> list[Listing]:
         return self._listings("SELECT taken, header FROM keys JOIN headers USING (room) WHERE key = ?", key)
@@ -77,11 +85,6 @@ class FileRegistry:
         )
         return [code for _, _, code, _ in sorted(self._rows(query, LIVE, game, *wanted, limit))[:limit]]
 
-    def _at(self, name: str) -> int:
-        """Each name is one byte of the file of locks."""
-        os.lseek(self._locks, int.from_bytes(digest(name)[:5]), os.SEEK_SET)
-        return self._locks
-
     def _rows(self, query: str, *parameters: object) -> list[Row]:
         """From every journal, each with its worker's number added."""
         try:
@@ -95,3 +98,9 @@ class FileRegistry:
         """The query gives what to sort by, and then the header."""
         headers = [tables.decode_header(row[-2]) for row in sorted(self._rows(query, *parameters))]
         return [header.listing for header in headers if header.listing is not None and header.game in self._games]
+
+
+def _holder(lock: Path) -> str | None:
+    with contextlib.suppress(FileNotFoundError):
+        return lock.readlink().name
+    return None

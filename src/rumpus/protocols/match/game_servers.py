@@ -69,7 +69,7 @@ class GameServerLine(Route):
             self.hang_up()
             return
         if self._line is None:
-            self._line = self.context.shared(Lines).open(self._hear)
+            self._line = self.context.shared(Lines).open(self._hear, self.connection.cut)
         if request.confirm:
             self._confirm = True
             self.emit("registered", {})
