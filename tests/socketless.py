@@ -47,6 +47,8 @@ class Client:
             self.open = False
             asyncio.get_running_loop().call_soon(self.board.on_close)
 
+    cut = close
+
     async def alive(self, seconds):
         return self.open and self.answers_pings
 

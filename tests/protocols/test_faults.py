@@ -295,3 +295,22 @@ async def test_guesses_that_are_sent_without_waiting_are_counted_one_by_one(serv
         guesser.emit(event, {"room": "BBBBBB", "code": "BBBBBB", "roomId": code_number("BBBBBB"), "pid": "a"})
     await until(lambda: len(guesser.heard) == 100)
     assert sum(b"wrong_guesses" in body for body in guesser.heard) == 70
+
+
+async def test_joining_a_match_as_its_last_player_goes_seats_you_or_says_so_and_nothing_stays(server, routes):
+    outcomes, matches = set(), server.matching.service.core.matches
+    for leaves_first in [True, False] * 50:
+        owner, late = Client(routes["MatchPlayer"][0]), Client(routes["MatchPlayer"][0])
+        owner.emit("create_match", {"type": "any", "minUser": 2, "maxUser": 2})
+        asked = {"matchId": await owner.learn("matchId")}
+        await owner.say("join_match", asked)
+        steps = [(owner, "leave_match", {}), (late, "join_match", asked)]
+        for client, event, argument in steps[:: 1 if leaves_first else -1]:
+            client.emit(event, argument)
+        await soon(lambda late=late: late.has_heard('"ok":'))
+        outcomes.add(seated := late.has_heard("match_joined"))
+        assert bool(matches.by_id) == seated != late.has_heard("not_found")
+        owner.close()
+        late.close()
+        await soon(lambda: not matches.by_id and not matches.by_player)
+    assert outcomes == {True, False}
