@@ -41,7 +41,7 @@ async def test_an_action_is_applied_once_whichever_half_was_lost(serve, proxy, l
         await bob.request("time")
         await bob.until(lambda: lost == "up" or bob.public == {"count": 2})
         network.cut()
-        await until(lambda: not ann.online)
+        await ann.until(lambda: not ann.online)
         network.mend()
         assert await acting == [1, 2]
         assert await ann.act("add") == 3

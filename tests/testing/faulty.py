@@ -67,6 +67,22 @@ class CrashesOnAFailedCall(Solo):
         room.emit("failed", error.message)
 
 
+class PaysAPlayerWhoLeft(Solo):
+    """It takes luck, and calls that are answered in order."""
+
+    cards: dict[int, int] = {}
+
+    @action
+    def buy(self, room: Room, player: Player) -> None:
+        room.change_counter(player, "chips", -10, then=self.deal)
+
+    def deal(self, room: Room, chips: int, who: int) -> None:
+        self.cards[who] = room.random.randrange(52)
+        if len(self.cards) == 2:
+            room.record(winners=[room.player(max(self.cards, key=self.cards.get))])
+            self.cards = {}
+
+
 class SharesAList(Solo):
     hands: dict[int, list[int]] = {}
     deck: list[int] = []

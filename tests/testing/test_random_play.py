@@ -27,6 +27,7 @@ def test_the_games_that_we_ship_have_no_fault(name):
         (faulty.CrashesInATimer, AttributeError, "table.leave", 4),
         (faulty.CrashesInAView, IndexError, "table.check_views()", 4),
         (faulty.CrashesOnAFailedCall, AttributeError, "table.answer(error=", 3),
+        (faulty.PaysAPlayerWhoLeft, AttributeError, "table.answer(", 9),
         (faulty.SharesAList, UnsavableState, "are one object", 2),
         (faulty.KeepsAHugeNumber, UnsavableState, "cannot be saved", 2),
         (faulty.TossesWithRandom, Diverged, "TossesWithRandom.heads was", 3),

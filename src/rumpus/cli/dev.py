@@ -32,7 +32,7 @@ def dev(settings: Settings) -> None:
     with bind(settings.host, settings.port) as probe:
         # Players come back to the same port, also if it was chosen at random.
         settings = structs.replace(
-            settings, port=probe.getsockname()[1], games=settings.games or tuple(default_games())
+            settings, workers=1, port=probe.getsockname()[1], games=settings.games or tuple(default_games())
         )
     sources = [*settings.games, *filter(None, [settings.app, settings.login])]
     static = [settings.static.resolve()] if settings.static else []

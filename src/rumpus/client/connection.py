@@ -102,6 +102,8 @@ class Client:
         while True:
             await self._line.closed.wait()
             self._online.clear()
+            if self.seat is not None:
+                self.seat._wake()
             # The spread keeps the players of a restarted server from all coming back at once.
             await asyncio.sleep(wait * random.uniform(0.5, 1))
             try:

@@ -4,6 +4,7 @@ import keyword
 import time
 import traceback
 from collections.abc import Iterator, Mapping
+from itertools import combinations
 from typing import Any
 
 from msgspec import Struct, structs
@@ -15,6 +16,7 @@ from rumpus.testing.replays import Diverged, Replayer
 from rumpus.testing.table import Table
 
 _SHRINKING_SECONDS = 20
+_LUCKY_SEEDS = 4
 _CANNOT_BE_REFUSED = ("advance", "answer")
 
 
@@ -62,6 +64,8 @@ class Take:
     def run(self, line: Line) -> bool:
         """Gives whether it was accepted."""
         if self.error or (line.player is not None and self.table.room.player(line.player) is None):
+            return False
+        if line.method == "answer" and not self.table.calls:
             return False
         players = [] if line.player is None else [self.table.room.player(line.player)]
         refused = False
@@ -116,11 +120,11 @@ def shrink(failed: Take, replayer: Replayer) -> Take:
     end = time.monotonic() + _SHRINKING_SECONDS
     best, improved = failed, True
 
-    def attempt(lines: list[Line]) -> bool:
+    def attempt(lines: list[Line], seed: int | None = None) -> bool:
         nonlocal best, improved
         if time.monotonic() > end:
             return False
-        take = Take(failed.setup)
+        take = Take(best.setup if seed is None else structs.replace(best.setup, seed=seed))
         for line in lines:
             take.run(line)
         if isinstance(failed.error, Diverged):
@@ -131,7 +135,7 @@ def shrink(failed: Take, replayer: Replayer) -> Take:
         return True
 
     attempt([line for line in best.lines if not line.refused])
-    while improved:
+    while improved and time.monotonic() < end:
         improved = False
         size = len(best.lines)
         while size:
@@ -141,7 +145,19 @@ def shrink(failed: Take, replayer: Replayer) -> Take:
             size //= 2
         while any(map(attempt, _plainer(best.lines))):
             pass
+        # A shorter game draws other numbers, so a fault that needs luck gets more chances.
+        for lines in () if improved else _fewer(best.lines):
+            if time.monotonic() > end or any(attempt(lines, seed) for seed in range(_LUCKY_SEEDS)):
+                break
     return best
+
+
+def _fewer(lines: list[Line]) -> Iterator[list[Line]]:
+    """Also without two lines that only go together, such as a call and its answer, or a drop and the return."""
+    yield from (plainer for plainer in _plainer(lines) if len(plainer) < len(lines))
+    for count in (1, 2):
+        for gone in combinations(range(len(lines)), count):
+            yield [line for index, line in enumerate(lines) if index not in gone]
 
 
 def _plainer(lines: list[Line]) -> Iterator[list[Line]]:
@@ -160,7 +176,8 @@ def _plainer(lines: list[Line]) -> Iterator[list[Line]]:
             yield [*before, Line("advance", args=(round(line.args[0] + after[0].args[0], 3),)), *after[1:]]
         for name, value in line.keywords.items():
             rest = {other: kept for other, kept in line.keywords.items() if other != name}
-            for keywords in (rest, *(line.keywords | {name: smaller} for smaller in _smaller(value))):
+            smaller = _smaller(value) if line.method == "act" else []
+            for keywords in (rest, *(line.keywords | {name: less} for less in smaller)):
                 yield [*before, structs.replace(line, keywords=keywords), *after]
 
 
