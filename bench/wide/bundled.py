@@ -11,6 +11,9 @@ from bench.wide.clients import Client, Poller
 from bench.wide.trial import Operation, Trial
 from rumpus.games.literature.deck import SET_OF, SETS, lacks
 
+Connect = Callable[..., Awaitable[Client]]
+"""Gives a client, for a namespace and perhaps a query."""
+
 _TABLE = 6
 _PLACE = 50.0
 _METRE = 1e-5
@@ -32,8 +35,11 @@ async def bomberman(trial: Trial) -> None:
 
 async def literature(trial: Trial) -> None:
     async with trial.serving("literature"):
-        for name, table in (("native", _native_table), ("card table", _card_table)):
-            await trial.repeat(f"an ask, {name}", [await table(trial) for _ in range(trial.size)])
+        for name, table in (
+            ("native", partial(_native_table, trial)),
+            ("card table", partial(card_table, trial.client)),
+        ):
+            await trial.repeat(f"an ask, {name}", [await table() for _ in range(trial.size)])
 
 
 async def _native_table(trial: Trial) -> Operation:
@@ -47,8 +53,8 @@ async def _native_table(trial: Trial) -> Operation:
     return _asking(hands, lambda seat, target, card: players[seat].perform("ask", target=target, card=card))
 
 
-async def _card_table(trial: Trial) -> Operation:
-    players = [await trial.client("/literature") for _ in range(_TABLE)]
+async def card_table(connect: Connect) -> Operation:
+    players = [await connect("/literature") for _ in range(_TABLE)]
     players[0].emit("create", {"name": "Player 1"})
     made = await players[0].hear("game-updates")
     code, pids, hands = made["gcode"], [made["pid"]], []
@@ -94,7 +100,7 @@ def _asking(hands: list[list[str]], ask: Callable[[int, int, str], Awaitable[Non
 async def runes(trial: Trial) -> None:
     async with trial.serving("runes", "--set", "runes.count=1000"):
         await trial.repeat("a pick, native", [await _native_vault(trial) for _ in range(trial.size)])
-        await trial.repeat("a pick, Runes protocol", [await _runes_table(trial, n) for n in range(trial.size)])
+        await trial.repeat("a pick, Runes protocol", [await runes_table(trial.client, n) for n in range(trial.size)])
 
 
 async def _native_vault(trial: Trial) -> Operation:
@@ -104,8 +110,8 @@ async def _native_vault(trial: Trial) -> Operation:
     return partial(explorer.perform, "check", value="Box", color="Red")
 
 
-async def _runes_table(trial: Trial, number: int) -> Operation:
-    solver, explorer = players = [await trial.client("/runes", f"&table={number}") for _ in range(2)]
+async def runes_table(connect: Connect, number: int) -> Operation:
+    solver, explorer = players = [await connect("/runes", f"&table={number}") for _ in range(2)]
     for player, role in zip(players, ("solver", "explorer"), strict=True):
         player.emit("choose_player", {"username": role, "role": role})
         while player is explorer and not (await player.hear("choose_player"))["ready_to_start"]:
@@ -124,8 +130,9 @@ async def _runes_table(trial: Trial, number: int) -> Operation:
 
 async def trashbot(trial: Trial) -> None:
     async with trial.serving("trashbot"):
-        for name, yard in (("native", _native_yard), ("Trashbot protocol", _trashbot_yard)):
-            steps = await yard(trial)
+        own = partial(trashbot_yard, trial.client, trial.size)
+        for name, yard in (("native", partial(_native_yard, trial)), ("Trashbot protocol", own)):
+            steps = await yard()
             for step in steps:
                 await step()
             await trial.repeat(f"a location, {name}", steps, at_once=1)
@@ -146,8 +153,8 @@ async def _native_yard(trial: Trial) -> list[Operation]:
     return [partial(locate, player) for player in players]
 
 
-async def _trashbot_yard(trial: Trial) -> list[Operation]:
-    players, random = [await trial.client("/trashbot") for _ in range(trial.size)], Random(0)
+async def trashbot_yard(connect: Connect, size: int) -> list[Operation]:
+    players, random = [await connect("/trashbot") for _ in range(size)], Random(0)
     players[0].emit("server/host", {"playerName": "Host"})
     ids = [await players[0].hear("me/host")]
     for number, player in enumerate(players[1:]):
