@@ -25,6 +25,9 @@ class Guesses:
         self._counts()[address] += 1
 
     def _counts(self) -> Counter[str]:
-        if time.monotonic() - self._since > 60:
-            self._wrong, self._since = Counter(), time.monotonic()
+        if minutes := int((time.monotonic() - self._since) // 60):
+            # Guesses that many connections make at once are all past `check` before one is counted: they stay owed.
+            paid = minutes * self._per_minute
+            self._wrong = Counter({address: wrong - paid for address, wrong in self._wrong.items() if wrong > paid})
+            self._since += minutes * 60
         return self._wrong

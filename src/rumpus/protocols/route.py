@@ -14,7 +14,7 @@ from rumpus.runtime.listing import account_key
 from rumpus.runtime.peer import Link, Nobody, Request
 from rumpus.store.accounts import User
 from rumpus.wire import Connection, Message
-from rumpus.wire.trust import is_loopback
+from rumpus.wire.trust import subscriber
 
 Argument = TypeVar("Argument")
 Outcome = TypeVar("Outcome")
@@ -181,8 +181,7 @@ class Route:
     @property
     def limited_address(self) -> str | None:
         """The client's address, unless it is exempt from limits."""
-        address = self.connection.handshake.address
-        return None if is_loopback(address) else address
+        return subscriber(self.connection.handshake.address)
 
     # For rooms to call
 

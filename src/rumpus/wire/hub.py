@@ -12,7 +12,7 @@ from msgspec import Struct, field
 from rumpus.wire.alarms import Alarms
 from rumpus.wire.connection import Acceptor, Gate, Handshake, Rejected
 from rumpus.wire.settings import WireSettings
-from rumpus.wire.trust import Trust, is_loopback
+from rumpus.wire.trust import Trust, subscriber
 
 logger = logging.getLogger("rumpus.wire")
 
@@ -101,17 +101,19 @@ class Hub:
         if self._stopping:
             raise Rejected(503, "The server is stopping.")
         limit = self.settings.connections_per_address
-        if self._addresses[address] >= limit and not is_loopback(address):
-            self.stats.drops["too_many_connections"] += 1
-            raise Rejected(429, f"One address may hold at most {limit} connections (connections_per_address).")
-        self._addresses[address] += 1
+        if (counted := subscriber(address)) is not None:
+            if self._addresses[counted] >= limit:
+                self.stats.drops["too_many_connections"] += 1
+                raise Rejected(429, f"One address may hold at most {limit} connections (connections_per_address).")
+            self._addresses[counted] += 1
         self._peers.add(peer)
         self.stats.connections += 1
 
     def release(self, peer: Closable, address: str) -> None:
-        self._addresses[address] -= 1
-        if not self._addresses[address]:
-            del self._addresses[address]
+        if (counted := subscriber(address)) is not None:
+            self._addresses[counted] -= 1
+            if not self._addresses[counted]:
+                del self._addresses[counted]
         self._peers.remove(peer)
         self.stats.connections -= 1
 

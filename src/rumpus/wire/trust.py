@@ -57,8 +57,16 @@ def parse_query(query: bytes) -> dict[str, str]:
     return dict(parse_qsl(query.decode(errors="replace"), keep_blank_values=True))
 
 
-def is_loopback(address: str) -> bool:
-    return address.startswith("127.") or address == "::1"
+def subscriber(address: str) -> str | None:
+    """Whom the limits per address count: an IPv6 subscriber has a whole /64. None is loopback, which is exempt."""
+    if ":" not in address:
+        return None if address.startswith("127.") else address
+    parsed = _parse_address(address)
+    if parsed is None:
+        return address
+    if parsed.is_loopback:
+        return None
+    return str(parsed if parsed.version == 4 else IPv6Address(int(parsed) >> 64 << 64))
 
 
 def _parse_address(text: str) -> IPv4Address | IPv6Address | None:

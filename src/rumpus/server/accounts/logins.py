@@ -1,6 +1,5 @@
 """Registering, logging in and changing a password."""
 
-import ipaddress
 import unicodedata
 
 from argon2 import PasswordHasher
@@ -13,6 +12,7 @@ from rumpus.server.accounts.settings import AccountSettings
 from rumpus.store.accounts import Accounts, Credentials, LoginTaken, Session, User
 from rumpus.store.attempts import LONGEST_WINDOW, Allowance, Attempts
 from rumpus.store.keys import digest
+from rumpus.wire.trust import subscriber
 
 _SHORTEST_PASSWORD = 6
 _LONGEST_PASSWORD = 1024
@@ -116,13 +116,5 @@ def _password_bytes(password: str) -> bytes:
 
 
 def _source(address: str) -> str:
-    """Who is counted. One IPv6 subscriber has a whole /64."""
-    try:
-        ip = ipaddress.ip_address(address)
-    except ValueError:
-        return address
-    if isinstance(ip, ipaddress.IPv6Address) and ip.ipv4_mapped:
-        ip = ip.ipv4_mapped
-    if ip.is_loopback:
-        return _LOOPBACK
-    return str(ip if ip.version == 4 else ipaddress.IPv6Address(int(ip) >> 64 << 64))
+    counted = subscriber(address)
+    return _LOOPBACK if counted is None else counted
