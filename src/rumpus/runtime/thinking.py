@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import logging
 import multiprocessing
+import signal
 from collections.abc import Awaitable
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 from inspect import iscoroutinefunction
@@ -57,7 +58,12 @@ class Thinking:
 
     async def _think_elsewhere(self, bot: Bot, sight: Sight[Any, Any]) -> tuple[Move | None, Bot]:
         if self._pool is None:
-            self._pool = ProcessPoolExecutor(mp_context=multiprocessing.get_context("spawn"))
+            # Ctrl-C reaches these processes too, and each would print a traceback.
+            self._pool = ProcessPoolExecutor(
+                mp_context=multiprocessing.get_context("spawn"),
+                initializer=signal.signal,
+                initargs=(signal.SIGINT, signal.SIG_DFL),
+            )
         seed = sight.random.getrandbits(64)
         try:
             return await asyncio.wrap_future(self._pool.submit(_think_in_process, bot, sight, seed))
