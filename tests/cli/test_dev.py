@@ -76,6 +76,23 @@ async def test_it_waits_for_a_first_good_save_checks_state_and_stops_on_ctrl_c(p
         await until(lambda: all(map(has_ended, children)))
 
 
+async def test_a_heavy_bots_process_ends_with_the_server_that_is_replaced(project):
+    game = project / "game.py"
+    edit(game, "class Cautious(Bot):\n", "class Cautious(Bot):\n    heavy = True\n")
+    async with running("dev", cwd=project) as dev:
+        await dev.serving()
+        async with connect(dev.url) as client:
+            seat = await client.create("race")
+            await seat.request("start")
+            await seat.act("bank")
+            await seat.next_event("rolled")
+            old = [below for child in psutil.Process(dev.process.pid).children() for below in child.children()]
+            edit(game, "GOAL = 30", "GOAL = 40")
+            await seat.until(lambda: seat.public["goal"] == 40)
+        assert old
+        await until(lambda: all(map(has_ended, old)))
+
+
 def has_ended(process):
     try:
         return process.status() == psutil.STATUS_ZOMBIE

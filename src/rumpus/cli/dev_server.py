@@ -1,6 +1,7 @@
 """One of the servers that `rumpus dev` runs in turn, with the routes that tell pages how the last save went."""
 
 import ipaddress
+import multiprocessing
 import os
 import signal
 import sys
@@ -78,6 +79,10 @@ def run(settings: Settings, pipe: Connection) -> None:
             run_server(settings, [structs.replace(first, http=routes), *rest], app, login)
         except (SetupError, StoreError) as error:
             sys.exit(f"Error: {error}")
+        finally:
+            # This process would otherwise wait for those of its heavy bots, and hold the next server up.
+            for thinker in multiprocessing.active_children():
+                thinker.kill()
 
 
 def _routes(follower: _Follower, settings: Settings) -> list[BaseRoute]:
