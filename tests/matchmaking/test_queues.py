@@ -41,7 +41,7 @@ def test_the_window_widens_with_the_wait():
     assert len(h.take(o.SeatPlayers)) == 1
 
 
-@pytest.mark.parametrize(("earlier", "wait"), [(0, 20), (15, 4)])
+@pytest.mark.parametrize(("earlier", "wait"), [(0, 20), (10, 4)])
 def test_a_queue_that_has_lately_made_many_matches_widens_faster(earlier, wait):
     h = Harness(Matchmaking(window=0, widen=1), a=10.0, b=30.0)
     for n in range(earlier):

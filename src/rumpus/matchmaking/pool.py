@@ -11,7 +11,7 @@ from rumpus.matchmaking.ladder import Ladder
 from rumpus.matchmaking.teams import Ticket
 
 _ROOMS_TRIED = 16
-_QUIET_TRAFFIC = 3
+_QUIET_TRAFFIC = 2
 
 
 class Room(Struct, gc=False):
