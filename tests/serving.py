@@ -41,6 +41,8 @@ def as_bundle(game):
 @pytest.fixture
 def backends(request, tmp_path):
     """Gives the settings for Redis and PostgreSQL that stand for a data folder. They start only if asked for."""
+    if CLUSTER and (reason := layouts.SINGLE_ONLY.get(request.node.originalname)):
+        pytest.skip(reason)
     found = {}
     postgres = request.getfixturevalue("postgres") if CLUSTER == "nodes" else None
     with contextlib.ExitStack() as stack:
@@ -133,7 +135,11 @@ async def launch(tmp_path, backends):
 
     async def start_fleet(*args):
         flags = [f"--{name}={url}" for name, url in backends(tmp_path / "data").items()]
-        nodes = await asyncio.gather(*(start_one(*flags, *args, "--port=0") for _ in range(3)))
+        # On one host only one of them can have a given TCP port.
+        elsewhere = [f"{flag}=0" for flag in ("--match-port", "--game-server-port") if flag in args]
+        nodes = await asyncio.gather(
+            *(start_one(*flags, *args, "--port=0", *own) for own in ([], elsewhere, elsewhere))
+        )
         ports = re.findall(r"--port[= ](\d+)", " ".join(map(str, ["--port=0", *args])))
         proxy = contextlib.AsyncExitStack()
         url = await proxy.enter_async_context(round_robin([node.url for node in nodes], int(ports[-1])))

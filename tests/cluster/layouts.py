@@ -10,6 +10,25 @@ from rumpus.server.app import running
 from rumpus.server.listening import bind
 from rumpus.server.workers import prepared
 
+SINGLE_ONLY = {
+    **dict.fromkeys(
+        [
+            "test_an_address_is_limited_in_rooms_and_in_wrong_guesses",
+            "test_the_default_table_is_outside_an_addresss_limits_and_a_named_one_is_not",
+        ],
+        "The limits on rooms count per process",
+    ),
+    **dict.fromkeys(
+        [
+            "test_a_failure_at_the_connection_is_5xx_and_passes",
+            "test_a_games_http_route_answers_503_while_the_database_is_down",
+            "test_a_socket_that_drops_while_its_login_is_checked_can_join_again",
+        ],
+        "It patches an object of one process",
+    ),
+}
+"""The protocol tests that cannot apply to several processes, and why."""
+
 
 @contextlib.asynccontextmanager
 async def workers(bundles, settings, count=2, apart=False):

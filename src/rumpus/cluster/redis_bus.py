@@ -148,6 +148,9 @@ class RedisBus:
             self._liveness.hurry()
         elif batch := partner.letters.receive(sealed):
             self._listener.on_batch(node, batch)
+        elif batch is not None and not partner.letters.confirmed:
+            # Its greeting shows that it knows this node now, which it did not when ours came.
+            self._resend(partner)
 
     def _resend(self, partner: _Partner) -> None:
         partner.waited = 0

@@ -27,6 +27,7 @@ from rumpus.store.registry import Registry
 log = logging.getLogger("rumpus")
 
 _RETRY_SECONDS = 0.1
+_PROMISE_SECONDS = 2
 _ROUNDS_PER_SWEEP = 10
 _MOST_SEEKING = 20_000
 _CONGESTED = 8 << 20
@@ -200,6 +201,14 @@ class ClusterRooms(Rooms):
         except Refused:
             await self._registry.release(code)
             raise
+
+    def _advance(self, code: str) -> None:
+        """A new room's timers wait a little for its maker, who is a commit and perhaps a node away."""
+        host = self.hosts[code]
+        if host.presence.promised and not host.links.by_peer and host.now < _PROMISE_SECONDS:
+            self.clock.wake_by(code, self.time() + _RETRY_SECONDS)
+        else:
+            host.advance()
 
     # Upkeep
 

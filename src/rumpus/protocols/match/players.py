@@ -8,7 +8,7 @@ from rumpus.engine.errors import Refused
 from rumpus.matchmaking import inputs, outputs
 from rumpus.protocols.match.fitting import fit_terms
 from rumpus.protocols.match.refusals import report
-from rumpus.protocols.match.seeker import Named, Seeker
+from rumpus.protocols.match.seeker import Named, Pending, Seeker
 from rumpus.protocols.match.settings import MatchSettings
 from rumpus.protocols.route import on
 from rumpus.runtime.peer import Request
@@ -69,33 +69,35 @@ class MatchPlayer(Seeker):
     __slots__ = ()
 
     @on("find_match")
-    def find_match(self, request: Find) -> None:
-        self.ask(inputs.FindMatch, self._terms(request), name=request.name)
+    def find_match(self, request: Find) -> Pending:
+        return self.ask(inputs.FindMatch, self._terms(request), name=request.name)
 
     @on("cancel_find_match")
-    def cancel_find_match(self) -> None:
-        self.ask(inputs.CancelFind)
+    def cancel_find_match(self) -> Pending:
+        return self.ask(inputs.CancelFind)
 
     @on("create_match")
-    def create_match(self, request: Create) -> None:
+    def create_match(self, request: Create) -> Pending:
         terms = self._terms(request, request.nb_players_per_team, request.allowed_gap)
-        self.ask(inputs.CreateMatch, terms, self.context.rooms.secrets.digest(request.password), name=request.name)
+        return self.ask(
+            inputs.CreateMatch, terms, self.context.rooms.secrets.digest(request.password), name=request.name
+        )
 
     @on("join_match")
-    def join_match(self, request: Join) -> None:
+    def join_match(self, request: Join) -> Pending:
         if request.match_id is None and not self.prefer_held:
             raise Refused("bad_request", "`join_match` needs a `matchId`.")
         self._check_guesses()
         password = self.context.rooms.secrets.digest(request.password)
-        self.ask(inputs.JoinMatch, request.match_id or 0, password, self.prefer_held, name=request.name)
+        return self.ask(inputs.JoinMatch, request.match_id or 0, password, self.prefer_held, name=request.name)
 
     @on("ready_match")
-    def ready_match(self) -> None:
-        self.ask(inputs.Ready)
+    def ready_match(self) -> Pending:
+        return self.ask(inputs.Ready)
 
     @on("refuse_match", "leave_match", "disconnection")
-    def leave_match(self) -> None:
-        self.ask(inputs.LeaveMatch)
+    def leave_match(self) -> Pending:
+        return self.ask(inputs.LeaveMatch)
 
     def refused(self, request: Request, refusal: Refused) -> None:
         report(self, request, refusal)

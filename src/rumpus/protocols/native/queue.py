@@ -4,7 +4,7 @@ from typing import ClassVar
 
 from rumpus.matchmaking import inputs, outputs
 from rumpus.protocols.match.fitting import format_of
-from rumpus.protocols.match.seeker import Named, Seeker
+from rumpus.protocols.match.seeker import Named, Pending, Seeker
 from rumpus.protocols.native.route import NAMESPACE
 from rumpus.protocols.route import on
 
@@ -24,11 +24,11 @@ class NativeQueue(Seeker):
     __slots__ = ()
 
     @on("queue")
-    def queue(self, request: Queue) -> None:
+    def queue(self, request: Queue) -> Pending:
         hosted = self.context.rooms.game(request.game)
         options = hosted.options(request.options or {})
-        self.ask(inputs.Queue, hosted.name, format_of(hosted, options), options.decode(), name=request.name)
+        return self.ask(inputs.Queue, hosted.name, format_of(hosted, options), options.decode(), name=request.name)
 
     @on("unqueue")
-    def unqueue(self) -> None:
-        self.ask(inputs.Unqueue)
+    def unqueue(self) -> Pending:
+        return self.ask(inputs.Unqueue)
