@@ -4,10 +4,7 @@ Run `python -m bench.chaos`. It makes 100 kills, and takes some minutes.
 """
 
 import asyncio
-import contextlib
-import re
 import shutil
-import sys
 import tempfile
 from collections import Counter
 from pathlib import Path
@@ -19,6 +16,7 @@ import httpx
 from msgspec import Struct
 
 from bench.chaos_players import Account, Person, Table
+from bench.logged_server import Server
 from rumpus.engine.definition import definition_of
 from rumpus.engine.inputs import Act
 from rumpus.games.trashbot.pieces import SLOTS
@@ -55,42 +53,12 @@ class Report(Struct):
     """Seconds of a ticking game that a player had seen, and that a kill undid."""
 
 
-class Server:
-    def __init__(self, folder: Path) -> None:
-        self.data = folder / "data"
-        self.log = folder / "server.log"
-        self._up = asyncio.Event()
-        self._url = ""
-
-    async def url(self) -> str:
-        await self._up.wait()
-        return self._url
-
-    async def launch(self) -> None:
-        command = [sys.executable, "-m", "rumpus", "serve", *OPTIONS, "--port=0", f"--data={self.data}"]
-        with self.log.open("ab") as log:
-            self._process = await asyncio.create_subprocess_exec(*command, stdout=asyncio.subprocess.PIPE, stderr=log)
-
-    async def ready(self) -> None:
-        assert self._process.stdout is not None
-        found = re.search(r"http://\S+", (await self._process.stdout.readline()).decode())
-        assert found, self.log.read_text()
-        self._url = found[0]
-        self._up.set()
-
-    async def kill(self) -> None:
-        self._up.clear()
-        with contextlib.suppress(ProcessLookupError):
-            self._process.kill()
-        await self._process.wait()
-
-
 class Chaos:
     def __init__(self, folder: Path, seed: int) -> None:
         self._folder = folder
         self._random = Random(seed)
         self._moments = Random(seed)
-        self._server = Server(folder)
+        self._server = Server(folder, list(OPTIONS))
         self._tables: list[tuple[Table, list[Account]]] = []
         self._most_lost = 0.0
 

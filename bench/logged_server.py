@@ -1,0 +1,46 @@
+"""A server on loopback that keeps its data folder and its log from one start to the next."""
+
+import asyncio
+import contextlib
+import re
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+
+class Server:
+    port: int
+
+    def __init__(self, folder: Path, arguments: Sequence[str], module: str = "rumpus") -> None:
+        """`arguments` are for `serve`, and `module` is `rumpus` or one that wraps it."""
+        self.data = folder / "data"
+        self.log = folder / "server.log"
+        self._command = [sys.executable, "-m", module, "serve", *arguments, "--port=0", f"--data={self.data}"]
+        self._up = asyncio.Event()
+
+    async def url(self) -> str:
+        await self._up.wait()
+        return f"http://127.0.0.1:{self.port}"
+
+    async def launch(self) -> None:
+        with self.log.open("ab") as log:
+            self.process = await asyncio.create_subprocess_exec(
+                *self._command, stdout=asyncio.subprocess.PIPE, stderr=log
+            )
+
+    async def ready(self) -> None:
+        assert self.process.stdout is not None
+        found = re.search(r"http://[^:]+:(\d+)", (await self.process.stdout.readline()).decode())
+        assert found, self.log.read_text()
+        self.port = int(found[1])
+        self._up.set()
+
+    async def kill(self) -> None:
+        self._up.clear()
+        with contextlib.suppress(ProcessLookupError):
+            self.process.kill()
+        await self.process.wait()
+
+    def complaints(self) -> list[str]:
+        """The lines of the log that are warnings or worse, or that did not come through the logger."""
+        return [line for line in self.log.read_text().splitlines() if not re.match(r"\S+ \S+ INFO |  \| ", line)]

@@ -1,0 +1,155 @@
+"""Lets clients come and go over every protocol, and checks that the server is afterwards as it was before.
+
+Run `python -m bench.soak --minutes 30`. It then waits some more minutes for abandoned rooms to close.
+"""
+
+import asyncio
+import signal
+import socket
+import sys
+import time
+from collections import Counter
+from pathlib import Path
+from random import Random
+
+import click
+import psutil
+from msgspec import json
+
+from bench.logged_server import Server
+from bench.servers import data_folder
+from bench.soak_parties import MIX, Party, SetUp
+from rumpus.server import process
+from rumpus.store.folder import journal_path
+from rumpus.store.journal import ASLEEP, ENDED
+from rumpus.store.journal_tables import read_only
+
+_STAY = (30, 150)
+_ARRIVALS = 60
+"""Seconds over which the first parties come."""
+_MIB = 2**20
+_SLACK = {"descriptors": 8, "timers": 8, "tasks": 2, "Host": 0, "allocations": 50_000, "rooms that never close": 0}
+"""What caches, pools and the loop's own timers may add. `Host` is a loaded room."""
+_LEVEL = 1.1
+"""How far the last third of the run may rise above the third before it."""
+
+
+class Soak:
+    def __init__(self, folder: Path) -> None:
+        with socket.create_server(("127.0.0.1", 0)) as probe:
+            self._match_port = probe.getsockname()[1]
+        self._server = Server(folder, [f"--match-port={self._match_port}"], "bench.census")
+        self._random = Random(1)
+        self._ending = asyncio.Event()
+        self._visits: Counter[str] = Counter()
+        self._failures: Counter[str] = Counter()
+        self._began = time.monotonic()
+
+    async def run(self, clients: int, minutes: int, drain: int) -> list[str]:
+        """Gives what went wrong."""
+        server = self._server
+        await server.launch()
+        try:
+            await server.ready()
+            self._process = psutil.Process(server.process.pid)
+            before = self._sample() | await self._census()
+            async with asyncio.TaskGroup() as tasks:
+                for set_up, (size, share) in MIX.items():
+                    for _ in range(max(1, round(clients * share / size))):
+                        tasks.create_task(self._keep_visiting(set_up))
+                samples = await self._watch(minutes)
+                self._ending.set()
+            await self._watch(drain)
+            after = self._sample() | await self._census()
+            # A sleeping room is loaded for a moment when its timer is due.
+            for _ in range(30 if drain else 0):
+                if after.get("Host"):
+                    await asyncio.sleep(2)
+                    after = self._sample() | await self._census()
+        finally:
+            await server.kill()
+        click.echo(f"Visits: {dict(self._visits)}\n| Changed | Before | After |\n|---|---|---|")
+        for name in sorted(after):
+            if abs(after[name] - before.get(name, 0)) >= (1 if name in _SLACK else 10):
+                click.echo(f"| {name} | {before.get(name, 0):,.0f} | {after[name]:,.0f} |")
+        return [
+            *(f"{count} visits failed: {why}" for why, count in self._failures.items()),
+            *(f"The log says: {line}" for line in server.complaints()),
+            *(f"{name} did not return" for name in _SLACK if after.get(name, 0) > before.get(name, 0) + _SLACK[name]),
+            *(f"{name} did not level off" for name in ("memory MiB", "journal MiB") if _rises(samples, name)),
+        ]
+
+    async def _keep_visiting(self, set_up: SetUp) -> None:
+        await asyncio.sleep(self._random.uniform(0, _ARRIVALS))
+        while not self._ending.is_set():
+            party = Party(self._server.port, self._match_port, self._random)
+            try:
+                await party.visit(set_up, self._random.uniform(*_STAY), self._ending)
+            except Exception as error:
+                self._failures[f"{set_up.__name__}: {error!r:.200}"] += 1
+                await asyncio.sleep(_STAY[0])
+            self._visits[set_up.__name__] += 1
+
+    async def _watch(self, minutes: int) -> list[dict[str, float]]:
+        samples = []
+        for _ in range(minutes):
+            await asyncio.sleep(60)
+            samples.append(sample := self._sample())
+            figures = ", ".join(f"{name} {value:,.1f}".removesuffix(".0") for name, value in sample.items())
+            click.echo(f"{(time.monotonic() - self._began) / 60:.0f} min: {figures}, failed {self._failures.total()}")
+        return samples
+
+    def _sample(self) -> dict[str, float]:
+        """`journal MiB` leaves out replays, which like results and guests are kept for days."""
+        data = self._server.data
+        with read_only(journal_path(data)) as journal:
+
+            def number(query: str) -> int:
+                return int(journal.execute(query).fetchone()[0] or 0)
+
+            open_rooms = f"SELECT count(*) FROM headers WHERE status != {ENDED!r}"
+            timeless = f"status = {ASLEEP!r} AND coalesce(due, wall_due) IS NULL"
+            replays = number("SELECT sum(pgsize) FROM dbstat WHERE name LIKE '%history%'")
+            return {
+                "memory MiB": self._process.memory_info().rss / _MIB,
+                "descriptors": self._process.num_fds(),
+                "open rooms": number(open_rooms),
+                "rooms that never close": number(f"{open_rooms} AND {timeless}"),
+                **{f"{table} rows": number(f"SELECT count(*) FROM {table}") for table in ("log", "rooms", "keys")},
+                "journal MiB": (number("PRAGMA page_count") * number("PRAGMA page_size") - replays) / _MIB,
+                "replays MiB": replays / _MIB,
+                "folder MiB": sum(path.stat().st_size for path in data.iterdir()) / _MIB,
+                "server CPU s": sum(self._process.cpu_times()[:2]),
+                "clients' CPU s": time.process_time(),
+            }
+
+    async def _census(self) -> dict[str, float]:
+        server = self._server.process
+        assert server.stdout is not None
+        server.send_signal(signal.SIGUSR1)
+        while not (line := await server.stdout.readline()).startswith(b"{"):
+            assert line, self._server.log.read_text()
+        return json.decode(line, type=dict[str, float])
+
+
+def _rises(samples: list[dict[str, float]], name: str) -> bool:
+    third = len(samples) // 3
+    values = [sample[name] for sample in samples]
+    return third > 0 and max(values[-third:]) > _LEVEL * max(values[:-third])
+
+
+@click.command(context_settings={"show_default": True})
+@click.option("--minutes", default=30, type=click.IntRange(1, 24 * 60))
+@click.option("--clients", default=2000, type=click.IntRange(1, 10_000))
+@click.option("--drain", default=6, type=click.IntRange(0, 30), help="Minutes to wait after the last client.")
+def main(minutes: int, clients: int, drain: int) -> None:
+    """Prints a line a minute, and fails if anything leaked or went wrong."""
+    process.raise_file_limit()
+    with data_folder() as folder:
+        faults = process.run(Soak(Path(folder)).run(clients, minutes, drain))
+    click.echo("\n".join(faults) or "Nothing leaked, and nothing went wrong.")
+    sys.exit(bool(faults))
+
+
+if __name__ == "__main__":
+    main()
