@@ -45,7 +45,7 @@ else:
 
 
 def calm_collector() -> None:
-    """Call it once the games are imported. A full collection would otherwise walk every module too, and stall play for as long."""
+    """Call it once the games are imported, or each full collection stalls play while it walks every module too."""
     gc.collect(1)
     gc.freeze()
     gc.set_threshold(_YOUNG_OBJECTS)
