@@ -32,7 +32,7 @@ _FULL_RATE = 39.5
 _LATE_MS = 1000 / TICKS
 _STEP = 1.1
 _STEP_SECONDS = 2
-_SEARCH_SECONDS = 32
+_SEARCH_SECONDS = 28
 _SATURATED = 0.9
 
 
@@ -208,7 +208,7 @@ def ceiling(samples: Sequence[Sample]) -> str:
         return f"under {last.rooms} rooms"
     if last.generator > max(last.busy, _SATURATED):
         return f"at least {samples[-2].rooms} rooms: at {last.rooms} the load generator was the limit"
-    return f"{samples[-2].rooms} rooms: at {last.rooms} ticks were late or missing"
+    return f"{samples[-2].rooms} rooms: at {last.rooms} ticks were late or missing, on {last.busy:.0%} of a core"
 
 
 @click.command(context_settings={"show_default": True})

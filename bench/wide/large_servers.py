@@ -31,10 +31,6 @@ async def rooms(trial: Trial) -> None:
         await visitor.request("join", game="gallery")
         await visitor.request("leave")
 
-    async def recover() -> int:
-        await trial.quiet()
-        return trial.size
-
     with data_folder() as data:
         async with trial.serving(GALLERY, data=Path(data)):
             await trial.measure("connecting, creating a room and dropping", partial(many, trial.size, create))
@@ -45,7 +41,8 @@ async def rooms(trial: Trial) -> None:
         began = time.perf_counter()
         async with trial.serving(GALLERY, data=Path(data)):
             trial.figures["start-up after a crash, until play"] = Figure(trial.cpu(), time.perf_counter() - began)
-            await trial.measure("restoring a room meanwhile", recover, settle=False)
+            await trial.quiet()
+            trial.figures["the same until all rooms are back"] = Figure(trial.cpu(), trial.witness.take_stall())
 
 
 async def logins(trial: Trial) -> None:

@@ -33,7 +33,7 @@ class Figure(Struct, frozen=True):
 
 class Trial:
     server: Running
-    _witness: Witness
+    witness: Witness
 
     def __init__(self, size: int) -> None:
         self.size = size
@@ -48,7 +48,7 @@ class Trial:
         try:
             async with (
                 running(RUMPUS, ["bench.wide.games:Pulse", *arguments], data) as self.server,
-                witnessing(self.server.port) as self._witness,
+                witnessing(self.server.port) as self.witness,
             ):
                 yield
         finally:
@@ -89,12 +89,12 @@ class Trial:
         """`work` gives the number of operations that it did. Without `settle`, the server may already be at it."""
         if settle:
             await self.quiet()
-        self._witness.take_stall()
+        self.witness.take_stall()
         cpu, began, idle = self.cpu(), time.perf_counter(), self._idle if settle else 0
         done = await work()
         cpu, took = self.cpu() - cpu, time.perf_counter() - began
         # The witness's ticks are dearest on an idle core, so they are taken off only for the time that it was idle.
-        self.figures[label] = Figure((cpu - idle * max(0, took - cpu)) / done, self._witness.take_stall())
+        self.figures[label] = Figure((cpu - idle * max(0, took - cpu)) / done, self.witness.take_stall())
 
     async def repeat(self, label: str, operations: Sequence[Operation], at_once: int = AT_ONCE, each: int = 1) -> None:
         """Does these in turn for a while, a few at once. One of them counts as `each`."""
