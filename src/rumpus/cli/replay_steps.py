@@ -70,7 +70,8 @@ class Stepper:
     def _effects(self, seat: int | None) -> list[str]:
         machine = self.machine
         player = None if seat is None else machine.room.at(seat)
-        events = [one for one in machine.take_events() if seat is None or one.reaches(player and player.id)]
+        viewer = None if player is None else player.id
+        events = [one for one in machine.take_events() if seat is None or one.reaches(viewer)]
         lines = [f"  event {event.name} {_data(event)}" for event in events]
         try:
             parts = _parts("public", machine.view())
