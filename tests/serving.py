@@ -43,6 +43,8 @@ def backends(request, tmp_path):
     """Gives the settings for Redis and PostgreSQL that stand for a data folder. They start only if asked for."""
     if CLUSTER and (reason := layouts.SINGLE_ONLY.get(request.node.originalname)):
         pytest.skip(reason)
+    if CLUSTER == "nodes" and request.node.originalname in layouts.NEEDS_FOLDER:
+        pytest.skip("It reads the data folder, which nodes do not use")
     found = {}
     postgres = request.getfixturevalue("postgres") if CLUSTER == "nodes" else None
     with contextlib.ExitStack() as stack:

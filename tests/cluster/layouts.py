@@ -20,14 +20,16 @@ SINGLE_ONLY = {
     ),
     **dict.fromkeys(
         [
+            "test_a_ping_keeps_a_seat_and_silence_frees_it",
             "test_a_failure_at_the_connection_is_5xx_and_passes",
             "test_a_games_http_route_answers_503_while_the_database_is_down",
             "test_a_socket_that_drops_while_its_login_is_checked_can_join_again",
         ],
-        "It patches an object of one process",
+        "It reaches into an object of one process",
     ),
 }
 """The protocol tests that cannot apply to several processes, and why."""
+NEEDS_FOLDER = {"test_locations_leave_the_disk_within_a_minute_of_the_rooms_closing"}
 
 
 @contextlib.asynccontextmanager

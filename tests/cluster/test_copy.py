@@ -57,7 +57,7 @@ async def test_accounts_results_secrets_rooms_and_replays_all_arrive(shared, lau
     assert finished in (await rumpus("replay", *shared)).output
     assert "the last word" in (await rumpus("replay", *shared, finished, LEDGER)).output
     steps = (await rumpus("replay", *shared, writers[0].room, LEDGER)).output
-    assert [steps.count(f'write {{"text": "w0 {number}"}}') for number in range(22)] == [1] * 22, steps
+    assert [steps.count(f'write {{"text":"w0 {number}"}}') for number in range(22)] == [1] * 22, steps
     await asyncio.gather(*(writer.close() for writer in writers))
 
 

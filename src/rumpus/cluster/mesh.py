@@ -4,10 +4,11 @@ import logging
 from collections.abc import Callable
 from typing import Any
 
-from msgspec import msgpack
+from msgspec import DecodeError, msgpack
 
 from rumpus.cluster.bus import Bus
 from rumpus.cluster.records import Record
+from rumpus.wire.hub import guarded
 
 log = logging.getLogger("rumpus")
 
@@ -74,12 +75,12 @@ class Mesh:
         finally:
             self.flushing = False
             while self.dirty:
-                self.dirty.pop().flush()
+                guarded(self.dirty.pop().flush)
 
     def on_up(self, node: str) -> None:
         self.others.add(node)
         for hook in self.when_up:
-            hook(node)
+            guarded(hook, node)
 
     def on_down(self, node: str) -> None:
         self.others.discard(node)
@@ -87,11 +88,16 @@ class Mesh:
         line.open = False
         del self._lines[node]
         for hook in self.when_down:
-            hook(line)
+            guarded(hook, line)
 
     def on_batch(self, node: str, batch: bytes) -> None:
         line, handlers = self._lines.get(node) or self.line(node), self.handlers
-        for record in _decode(batch):
+        try:
+            records = _decode(batch)
+        except DecodeError as error:
+            log.error("Node %s runs a release of Rumpus that this one cannot understand: %s", node, error)
+            return
+        for record in records:
             try:
                 handlers[type(record)](line, record)
             except Exception:
@@ -99,4 +105,4 @@ class Mesh:
 
     def on_outage(self, out: bool) -> None:
         for hook in self.when_out:
-            hook(out)
+            guarded(hook, out)

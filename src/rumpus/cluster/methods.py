@@ -38,7 +38,7 @@ def method_of(kind: type[Renderer], name: str) -> Method:
 def method_named(label: str) -> Method:
     """Only classes that are loaded already are found, so a message imports nothing."""
     owner, _, name = label.rpartition(".")
-    kinds: list[type[Render]] = [Render, *descendants(Render)]
+    kinds: list[Any] = [Render, *descendants(Render)]
     for kind in reversed(kinds):
         if memory_name(kind) == owner and hasattr(kind, name):
             return method_of(kind, name)

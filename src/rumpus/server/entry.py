@@ -52,7 +52,7 @@ async def serving(
         try:
             async with asyncio.timeout(None) as block:
                 expelled = asyncio.create_task(server.footing.expelled.wait())
-                expelled.add_done_callback(lambda task: task.cancelled() or block.reschedule(0))
+                expelled.add_done_callback(lambda task: None if task.cancelled() else block.reschedule(0))
                 try:
                     yield server.api
                 finally:

@@ -67,18 +67,19 @@ async def _among_machines(
     nodes = Nodes(settings.database, "-".join(filter(None, [settings.wire.node, secrets.token_hex(6)])))
     reader, tasks = PostgresLink(settings.database), Tasks()
 
+    registry = PostgresRegistry(reader, nodes, games)
+
     def expel(reason: str) -> None:
         footing.expel(reason, can_save=nodes.is_member)
 
     journal = PostgresJournal(
-        settings.database, reader, nodes, lambda: footing.expel("others have taken its rooms", can_save=False)
+        settings.database, reader, nodes, registry, lambda: footing.expel("others have taken its rooms", can_save=False)
     )
     for resource in (nodes, reader, journal, tasks):
         stack.push_async_callback(resource.close)
     tasks.start(journal.write())
     tasks.start(journal.tidy(settings.durability.retention))
     bus = RedisBus(settings.redis, nodes, secret, settings.cluster, _terms(settings, games, secret), expel)
-    registry = PostgresRegistry(reader, nodes, games)
     footing = Together(_wire(settings, bus.name), journal, bus, registry, settings.cluster.release)
     return footing
 

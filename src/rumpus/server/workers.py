@@ -112,7 +112,7 @@ class _Child:
 
     @property
     def awaited(self) -> list[Connection | int]:
-        return [one for one in (self._reports, self.process and self.process.sentinel) if one is not None]
+        return [one for one in (self._reports, self.process.sentinel if self.process else None) if one is not None]
 
     def tend(self, *, again: bool) -> None:
         ended = self.process is not None and self.process.exitcode is not None

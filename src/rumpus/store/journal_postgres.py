@@ -8,6 +8,7 @@ from typing import NoReturn
 
 from msgspec import Struct, json, msgpack, structs
 
+from rumpus.store.directory import Directory
 from rumpus.store.drivers import Unavailable
 from rumpus.store.headings import Heading
 from rumpus.store.journal import ASLEEP, ENDED, ERASED, LIVE, Entry, Saved, Status, Stored
@@ -94,9 +95,12 @@ class _Pen(Struct, gc=False):
 
 
 class PostgresJournal:
-    """It reaches only this node's rooms: the registry is the cluster's directory."""
+    """It loads and writes only this node's rooms."""
 
-    def __init__(self, url: str, reader: PostgresLink, nodes: Nodes, on_fenced: Callable[[], None]) -> None:
+    def __init__(
+        self, url: str, reader: PostgresLink, nodes: Nodes, directory: Directory, on_fenced: Callable[[], None]
+    ) -> None:
+        self.holders, self.listed, self.vacant = directory.find, directory.listed, directory.vacant
         self._writer = PostgresLink(url)
         self._upkeep = PostgresLink(url)
         self._reader = reader

@@ -7,6 +7,7 @@ from rumpus.store.results import Outcome, Placing
 from rumpus.wire import WireSettings
 from tests.native import Native
 from tests.protocols.match.clients import TERMS, emptied, leaderboard, register
+from tests.serving import until
 
 
 async def seated(player):
@@ -117,7 +118,7 @@ async def test_a_drop_in_room_is_unloaded_when_idle_and_its_player_can_return(se
     await seated(ann)
     await ann.client.drop()
     await emptied(server)
-    assert not server.rooms.hosts
+    await until(lambda: not server.rooms.hosts)
     assert (await again.ok("resume", token=ann.seat["token"]))["room"] == ann.seat["room"]
 
 

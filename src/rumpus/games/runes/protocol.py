@@ -83,7 +83,7 @@ class RunesRoute(Route):
         async with self._calling:
             if self._listening and not self.closed:
                 with contextlib.suppress(Refused):
-                    await self._table()
+                    await self._table(following=True)
             if not self._listening:
                 self.leave_rooms()
 
@@ -100,11 +100,12 @@ class RunesRoute(Route):
                     return
         raise Refused(TABLE_MOVED, "The table is between games. Try again.")
 
-    async def _table(self) -> str:
+    async def _table(self, following: bool = False) -> str:
         """The code of the table's present room, which this connection has entered."""
         if self.room is None:
             key = "runes:" + hashlib.blake2b(self._table_name().encode(), digest_size=16).hexdigest()
-            arrival = Arrival(key, arrays=fold(self.connection.handshake.query.get("shapes", "")) == "arrays")
+            arrays = fold(self.connection.handshake.query.get("shapes", "")) == "arrays"
+            arrival = Arrival(key, arrays, following)
             return await self.open(Plan(game="runes", key=key), Table.arrive, arrival)
         return self.room
 

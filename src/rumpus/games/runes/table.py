@@ -20,6 +20,8 @@ _SUCCESSION_SECONDS: Final = 60
 class Arrival(Struct):
     key: str
     arrays: bool
+    following: bool
+    """Whether it comes from the table's last room. Others may have got here first, through another process."""
 
 
 class Choice(Struct):
@@ -77,6 +79,8 @@ class Table(Render):
         self.attach(link)
         if arrival.arrays:
             self._arrays.add(link)
+        if arrival.following and self.room.phase == "lobby" and self.room.players:
+            self._announce_roles(to=link)
         return self.room.code
 
     def greet(self, link: Link, _: None) -> None:
@@ -164,11 +168,11 @@ class Table(Render):
     def on_detach(self, link: Link, reason: str) -> None:
         self._arrays.discard(link)
 
-    def _announce_roles(self, message: str | None = None) -> None:
+    def _announce_roles(self, message: str | None = None, to: Link | None = None) -> None:
         ready = message is None and len(self.room.players) == 2
         story = _STORY if ready else {}
         fields = {"ready_to_start": ready, "story": story} | ({"message": message} if message else {})
-        self._send_shaped("choose_player", fields, [ready, message or story])
+        self._send_shaped("choose_player", fields, [ready, message or story], to)
 
     def _announce_start(self, rune: Rune | None) -> None:
         settings = self.view.settings
@@ -186,9 +190,10 @@ class Table(Render):
             if self.link_of(player) is not None:
                 claim.turn = drawn.turn
 
-    def _send_shaped(self, event: str, fields: object, array: object) -> None:
-        self.send(Message.event(event, fields), [link for link in self.links if link not in self._arrays])
-        self.send(Message.event(event, array), self._arrays)
+    def _send_shaped(self, event: str, fields: object, array: object, to: Link | None = None) -> None:
+        links = list(self.links) if to is None else [to]
+        self.send(Message.event(event, fields), [link for link in links if link not in self._arrays])
+        self.send(Message.event(event, array), [link for link in links if link in self._arrays])
 
     def _done(self, link: Link) -> None:
         self.drain()

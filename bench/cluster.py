@@ -1,0 +1,162 @@
+"""What forwarding costs: `python -m bench.cluster`.
+
+Two processes own half of the rooms each. In one run every player is connected to their room's owner, and in the other
+to the other process. The cost is the CPU of all the server's processes, Redis and PostgreSQL included.
+"""
+
+import asyncio
+import contextlib
+import gc
+import importlib
+import itertools
+import sys
+import tempfile
+from collections.abc import AsyncIterator, Iterator, Sequence
+from pathlib import Path
+from statistics import median
+
+import click
+import psutil
+import uvloop
+from msgspec import json
+from picows import WSMsgType
+
+from bench import workloads
+from bench.dialects import Rumpus
+from bench.load import Load
+from bench.servers import GAMES, ROOT, Running, data_folder
+from bench.workloads import Workload
+from rumpus.server.process import raise_file_limit
+
+GOAL = 1.75
+_WARM_UP = 1
+_PARTS = ("Rumpus", "Redis", "PostgreSQL")
+
+
+class Servers(Running, frozen=True):
+    """`process` is the parent of the two that serve."""
+
+    services: dict[str, psutil.Process]
+
+    def cpu(self) -> tuple[float, float]:
+        return sum(self.cpu_by_part().values()), 0
+
+    def cpu_by_part(self) -> dict[str, float]:
+        parents = {"Rumpus": self.process, **self.services}
+        return {
+            part: sum(sum(one.cpu_times()[:4]) for one in (parent, *parent.children()))
+            for part, parent in parents.items()
+        }
+
+
+def dialect(far: bool) -> type[Rumpus]:
+    nodes: list[str] = []
+    owners: dict[str, int] = {}
+    turns = itertools.cycle((0, 1))
+
+    class Placed(Rumpus):
+        async def land_on(self, port: int, number: int) -> None:
+            """The kernel chooses the process, and the session's id says which it was."""
+            while True:
+                await self.open(f"ws://127.0.0.1:{port}/socket.io/?EIO=4&transport=websocket")
+                node = json.decode(await self.expect(b"0"))["sid"].partition(".")[0]
+                if node not in nodes:
+                    nodes.append(node)
+                if nodes.index(node) == number:
+                    break
+                self.transport.disconnect(graceful=False)
+            self.transport.send(WSMsgType.TEXT, b"40" + self.namespace)
+            await self.expect(b"40")
+
+        async def enter(self, port: int, workload: Workload, room: str | None) -> str:
+            if room is not None:
+                await self.land_on(port, owners[room] ^ far)
+                answer = await self.ask("join", {"room": room})
+            else:
+                # Rooms that are made on each process in turn stay where they are made.
+                await self.land_on(port, owner := next(turns))
+                answer = await self.ask("create", {"game": workload.game, "options": workload.options})
+                owners[answer["room"]] = owner
+                self.transport.disconnect(graceful=False)
+                await self.land_on(port, owner ^ far)
+                answer = await self.ask("resume", {"token": answer["token"]})
+            return str(answer["room"])
+
+    return Placed
+
+
+@contextlib.contextmanager
+def services() -> Iterator[tuple[list[str], dict[str, psutil.Process]]]:
+    """The tests' own Redis and PostgreSQL. Gives the flags that name them, and their processes."""
+    with tempfile.TemporaryDirectory() as folder, contextlib.ExitStack() as stack:
+        postgres = importlib.import_module("tests.postgres").Postgres(folder)
+        redis = importlib.import_module("tests.cluster.services").Redis(folder)
+        for service in (postgres, redis):
+            service.start()
+            stack.callback(service.stop)
+        postmaster = int(Path(folder, "data", "postmaster.pid").read_text().split()[0])
+        processes = {"Redis": psutil.Process(redis.process.pid), "PostgreSQL": psutil.Process(postmaster)}
+        yield [f"--redis={redis.url}", f"--database={postgres.url()}", "--cluster-lease-seconds=20"], processes
+
+
+@contextlib.asynccontextmanager
+async def running(redis: bool) -> AsyncIterator[Servers]:
+    with contextlib.ExitStack() as stack:
+        data = stack.enter_context(data_folder())
+        flags, processes = stack.enter_context(services()) if redis else ([], {})
+        command = [sys.executable, "-m", "rumpus", "serve", *GAMES, "--workers=2", "--port=0", f"--data={data}", *flags]
+        process = await asyncio.create_subprocess_exec(*command, cwd=ROOT, stdout=asyncio.subprocess.PIPE)
+        try:
+            assert process.stdout is not None
+            port = int((await process.stdout.readline()).rpartition(b":")[2])
+            yield Servers(port, psutil.Process(process.pid), processes)
+        finally:
+            with contextlib.suppress(ProcessLookupError):
+                process.terminate()
+            await process.wait()
+
+
+async def measure(workload: Workload, redis: bool, far: bool, rate: int, seconds: float) -> dict[str, float]:
+    """Microseconds of CPU for each action, by part and in all, and the latencies in milliseconds."""
+    async with running(redis) as servers:
+        load = Load(servers, dialect(far), workload)
+        await load.grow(round(rate / workload.rate))
+        gc.disable()
+        await load.play(_WARM_UP)
+        before = servers.cpu_by_part()
+        sample = await load.play(seconds)
+        used = {part: spent - before[part] for part, spent in servers.cpu_by_part().items()}
+        gc.enable()
+    load.close()
+    if sample.delivered < 0.99:
+        click.echo(f"Only {sample.delivered:.0%} was delivered in time: lower --rate.", err=True)
+    parts = {part: sample.cost * used.get(part, 0) / sum(used.values()) for part in _PARTS}
+    return {"all": sample.cost, **parts, "p50": sample.p50, "p99": sample.p99}
+
+
+@click.command()
+@click.argument("names", nargs=-1, type=click.Choice([one.name for one in workloads.PLAY if one.action]))
+@click.option("--bus", "buses", multiple=True, type=click.Choice(["workers", "redis"]), default=["workers", "redis"])
+@click.option("--rate", default=5000, help="Actions a second, in all.")
+@click.option("--runs", default=3, help="Runs of each case. The median is shown.")
+@click.option("--seconds", default=4.0, help="The measured length of a run.")
+def main(names: Sequence[str], buses: Sequence[str], rate: int, runs: int, seconds: float) -> None:
+    """Compare the cost of an action that arrives at its room's owner with one that does not. Needs Linux."""
+    raise_file_limit()
+    click.echo("| Bus | Workload | Arrives at | µs | Of which Rumpus, Redis, PostgreSQL | p50, p99 in ms | Ratio |")
+    click.echo("|---|---|---|---|---|---|---|")
+    for bus, name in itertools.product(buses, names or ("relay4", "turn")):
+        results: dict[bool, list[dict[str, float]]] = {False: [], True: []}
+        for _, far in itertools.product(range(runs), results):
+            results[far].append(uvloop.run(measure(workloads.ALL[name], bus == "redis", far, rate, seconds)))
+        near, away = ({key: median(run[key] for run in found) for key in found[0]} for found in results.values())
+        ratio = away["all"] / near["all"]
+        verdict = f"{ratio:.2f}" + (f", a miss of {GOAL}" if bus == "workers" and ratio > GOAL else "")
+        for place, row, end in (("the owner", near, ""), ("the other", away, verdict)):
+            parts = ", ".join(f"{row[part]:.0f}" for part in _PARTS)
+            latency = f"{row['p50']:.1f}, {row['p99']:.1f}"
+            click.echo(f"| {bus} | {name} | {place} | {row['all']:.0f} | {parts} | {latency} | {end} |")
+
+
+if __name__ == "__main__":
+    main()
