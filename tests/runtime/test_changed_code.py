@@ -1,8 +1,12 @@
 import asyncio
+import random
+import sys
+from types import SimpleNamespace
 
 import pytest
 
-from rumpus import Player, Refused, Room, Struct, action, field
+from rumpus import Game, Player, Refused, Room, Struct, action, field
+from rumpus.runtime.versions import code_version
 from tests.runtime import rig as rigs
 from tests.runtime.rig import Edited, Tally
 from tests.serving import until
@@ -43,6 +47,38 @@ class Mended(Tally):
 class Faulty(Mended):
     def on_tick(self, room: Room, dt: float) -> None:
         assert not self.total
+
+
+def with_fields(name, *fields, **members):
+    members = {"__module__": __name__, "lobby": Tally.lobby} | {key: default for key, _, default in fields} | members
+    return type(Game)(name, (Game,), members | {"__annotations__": {key: kind for key, kind, _ in fields}})
+
+
+class Pile(Struct):
+    cards: int = 0
+
+
+class Heap(Struct):
+    count: int = 0
+
+
+class Forgetful(Tally):
+    note = None
+
+
+class Particular(Tally):
+    def note(self, room: Room, text: int) -> None:
+        pass
+
+
+class Resigned(Forgetful):
+    version = 1
+
+
+class Careless(Tally):
+    @action
+    def add(self, room: Room, player: Player, by: int = 1) -> None:
+        self.total = random.getrandbits(60)
 
 
 @pytest.fixture
@@ -114,6 +150,7 @@ async def test_a_room_whose_ticks_fail_returns_with_mended_code(rig, go_down):
     await rig.enter()
     await go_down()
     await rig.start(Mended)
+    await rig.back(ann)
     await until(lambda: rig.game(ann).rolls)
     assert rig.game(ann).total == 3
 
@@ -127,3 +164,80 @@ async def test_an_adapter_whose_memory_does_not_fit_sets_the_room_aside(rig, ann
     await rig.start()
     assert "Desk does not fit" in rig.rooms.aside[ann.code]
     assert len(rig.rooms.local_directory) == 0
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "cause"),
+    [
+        (("gold", int, 9), ("coins", int, 0), "New has lost the field `gold` and gained `coins`"),
+        (
+            ("piles", dict[int, list[Pile]], field(default_factory=lambda: {1: [Pile(9)]})),
+            ("piles", dict[int, list[Heap]], {}),
+            "New.piles.1[] has lost the field `cards` and gained `count`",
+        ),
+    ],
+)
+async def test_a_renamed_field_sets_the_room_aside_until_the_version_is_raised(rig, go_down, before, after, cause):
+    await rig.start(with_fields("Old", before))
+    ann = await rig.enter()
+    await go_down()
+    await rig.start(with_fields("New", after))
+    assert cause in rig.rooms.aside[ann.code]
+    await rig.stop()
+    await rig.start(with_fields("New", after, version=1))
+    assert (await rig.back(ann)).id == ann.id
+
+
+async def test_a_removed_field_is_dropped(rig):
+    await rig.start(Edited)
+    ann = await rig.enter()
+    await rig.stop()
+    await rig.start()
+    assert await (await rig.back(ann)).act("add") == 1
+
+
+@pytest.mark.parametrize(
+    ("name", "args", "game"),
+    [("remind", {"seconds": 99}, Forgetful), ("remind", {"seconds": 99}, Particular), ("ask", {}, Forgetful)],
+)
+async def test_a_room_that_waits_for_a_lost_method_is_set_aside(rig, ann, name, args, game):
+    rigs.slow_echo.keys, rigs.slow_echo.go = [], asyncio.Event()
+    await ann.act(name, **args)
+    await rig.stop()
+    await rig.start(game)
+    assert f"waiting to run {game.__name__}.note" in rig.rooms.aside[ann.code]
+    await rig.stop()
+    await rig.start(Resigned)
+    assert rig.game(ann).total == 3
+
+
+async def test_a_game_with_its_own_dice_goes_on_and_the_operator_is_told(rig, caplog):
+    await rig.start(Careless)
+    ann = await rig.enter()
+    await ann.act("add")
+    await rig.crash()
+    await rig.start(Careless)
+    assert f"Room {ann.code} of tally may differ from what its players saw" in caplog.text
+    assert (await rig.back(ann)).id == ann.id
+
+
+def test_the_version_covers_packages_beside_the_game_and_no_other_folder(tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "mine", SimpleNamespace(__file__=tmp_path / "game.py"))
+    versions = []
+    for name in ("game.py", "rules/__init__.py", "rules/scoring.py", "venv/other.py"):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text(f"# {name}")
+        versions.append(code_version(with_fields("Mine", __module__="mine")))
+    assert (len(set(versions)), versions[-1]) == (3, versions[-2])
+
+
+async def test_only_a_room_that_is_set_aside_can_be_discarded(rig, ann, go_down):
+    assert not await rig.rooms.discard(ann.code)
+    await rig.stop()
+    await rig.start(Misfit)
+    assert await asyncio.gather(rig.rooms.discard(ann.code), rig.rooms.discard(ann.code)) == [True, False]
+    with pytest.raises(Refused, match="no_such_room"):
+        await rig.back(ann)
+    await go_down()
+    await rig.start()
+    assert await rig.journal.load(ann.code) is None

@@ -27,6 +27,10 @@ class Impatient(Tally):
     lobby = Lobby(seats=2, start="open", grace=50)
 
 
+class Hasty(Ticking):
+    lobby = Lobby(seats=2, start="open", grace=0, abandon=0.5)
+
+
 class Counting(Bot):
     pace = 0.1
     moves: int = 0
@@ -132,7 +136,39 @@ async def test_a_ticking_room_loses_at_most_a_quarter_of_a_second(rig):
     await rig.crash()
     await rig.start(Ticking)
     assert rig.game(ann).ticks >= seen - 25 - 5
+    await rig.back(ann)
     await until(lambda: rig.game(ann).ticks > seen)
+
+
+async def test_a_ticking_room_stands_still_after_a_restart_until_its_players_are_back(rig, go_down, monkeypatch):
+    monkeypatch.setattr("rumpus.runtime.host._GATHERING", 1000)
+    await rig.start(Hasty)
+    ann = await rig.enter()
+    bob = await rig.enter("Bob", ann.code)
+    for _ in range(2):
+        await go_down()
+        await rig.start(Hasty)
+    ticks, now = rig.game(ann).ticks, rig.host(ann).now
+    timers = rig.host(ann).machine.core.state.timers
+    assert {key: round(timer.due - now) for key, timer in timers.items()} == dict.fromkeys(
+        [".grace1", ".grace2", ".abandon"], 15
+    )
+    await rig.back(ann)
+    witness = await rig.enter()
+    await until(lambda: rig.game(witness).ticks > 10)
+    assert (rig.game(ann).ticks, rig.host(ann).now) == (ticks, now)
+    await rig.back(bob)
+    await until(lambda: rig.game(ann).ticks > ticks + 10)
+
+
+async def test_a_ticking_room_does_not_wait_for_ever(rig, monkeypatch):
+    monkeypatch.setattr("rumpus.runtime.host._GATHERING", 0.1)
+    await rig.start(Ticking)
+    ann = await rig.enter()
+    await rig.stop()
+    await rig.start(Ticking)
+    ticks = rig.game(ann).ticks
+    await until(lambda: rig.game(ann).ticks > ticks)
 
 
 async def test_a_seats_room_keeps_its_seats_and_writes_nothing_for_an_action(rig):

@@ -7,6 +7,9 @@ from rumpus.engine.core import Core
 from rumpus.engine.errors import Refused
 from rumpus.engine.state import CLOSED, FINISHED, LOBBY, NO_SEAT, Player
 
+_RESTART_GRACE = 15.0
+"""However impatient a game is, nobody loses their seat to a restart before their client can be back."""
+
 
 def apply(core: Core, given: inputs.Input) -> object:
     match given:
@@ -165,8 +168,8 @@ def _wake(core: Core, wall_time: float) -> None:
 
 def _drop_everyone(core: Core) -> None:
     state = core.state
-    core.set_own_timer("abandon", None)
     for player in list(core.members.values()):
         if not player.is_bot and player.id in core.members and state.phase != CLOSED:
-            seating.drop(core, player)
-    seating.watch_attendance(core)
+            seating.drop(core, player, _RESTART_GRACE)
+    core.set_own_timer("abandon", None)
+    seating.watch_attendance(core, _RESTART_GRACE)

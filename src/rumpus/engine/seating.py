@@ -102,10 +102,10 @@ def remove(core: Core, player: Player, reason: str) -> None:
         watch_attendance(core)
 
 
-def drop(core: Core, player: Player) -> None:
+def drop(core: Core, player: Player, least_grace: float = 0) -> None:
     was_connected = player.connected
     core.change(player, connected=False)
-    _start_grace(core, player)
+    _start_grace(core, player, least_grace)
     if was_connected:
         core.notice(events.Dropped(player))
         if player.seat != NO_SEAT:
@@ -129,17 +129,18 @@ def restart_grace(core: Core) -> None:
             _start_grace(core, player)
 
 
-def watch_attendance(core: Core) -> None:
+def watch_attendance(core: Core, least_patience: float = 0) -> None:
     attended = core.state.exhibition or core.present > 0
     if attended == (".abandon" in core.state.timers) and core.state.phase not in (FINISHED, CLOSED):
         # A room that nobody has entered has nothing to wait for, however patient its game is.
         patience = core.lobby.abandon if core.members else min(core.lobby.abandon or 60, 60)
-        core.set_own_timer("abandon", None if attended else patience)
+        core.set_own_timer("abandon", None if attended or patience is None else max(patience, least_patience))
 
 
-def _start_grace(core: Core, player: Player) -> None:
+def _start_grace(core: Core, player: Player, least: float = 0) -> None:
     waiting = core.state.phase == LOBBY or player.seat == NO_SEAT
-    core.set_own_timer("grace", core.lobby.lobby_grace if waiting else core.lobby.grace, player.id)
+    grace = core.lobby.lobby_grace if waiting else core.lobby.grace
+    core.set_own_timer("grace", None if grace is None else max(grace, least), player.id)
 
 
 def _seat(player: Player) -> int:

@@ -32,7 +32,8 @@ class Commits:
         self._wake = wake
         self._stall = stall
         self._stall_timer: asyncio.TimerHandle | None = None
-        self._notes: list[Entry] = []
+        self._notes: list[tuple[Entry, Callable[[], None]]] = []
+        self._flying_notes = self._notes[:]
         self._dirty: list[Host] = []
         self._urgent: dict[Host, None] = {}
         self._lagging: dict[Host, None] = {}
@@ -56,9 +57,9 @@ class Commits:
         self._dirty.append(host)
         self._wake()
 
-    def note(self, entry: Entry) -> None:
+    def note(self, entry: Entry, done: Callable[[], None]) -> None:
         """Commits an entry for a room that is not running."""
-        self._notes.append(entry)
+        self._notes.append((entry, done))
         self._wake()
 
     def flush(self) -> None:
@@ -107,8 +108,8 @@ class Commits:
         self._flying_urgent |= {host: None for host in hosts if host.dirty}
         self._flying = {host: 0 if host.dirty else len(host.outbox) for host in hosts}
         if self._notes:
-            entries += self._notes
-            self._notes = []
+            self._flying_notes, self._notes = self._notes, []
+            entries += [entry for entry, _ in self._flying_notes]
         self._in_flight = True
         self._began = perf_counter()
         self._journal.commit(entries, self._committed)
@@ -123,6 +124,8 @@ class Commits:
             self.slowest = took
         flown, self._in_flight = self._flying, False
         self._flying, self._flying_urgent, self._flying_since = {}, {}, inf
+        while self._flying_notes:
+            self._flying_notes.pop()[1]()
         for host, covered in flown.items():
             host.committed()
             if covered and not host.storing_results:

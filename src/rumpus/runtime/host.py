@@ -35,10 +35,13 @@ _INPUTS_PER_WAKE = 64
 """Timers that keep setting each other cannot hold the loop for longer."""
 _WALL_DRIFT = 5.0
 """A shorter stall is not worth an input to every room, to set its wall time right."""
+_GATHERING = 10.0
+"""After a restart a ticking room waits this long for its players. Socket.IO clients try again within 7.5 s."""
 
 
 class Host:
     __slots__ = (
+        "_awaited",
         "_calls",
         "_origin",
         "_revision",
@@ -80,6 +83,8 @@ class Host:
         self.quiet_since = 0.0
         """Since when the room's input number has been `quiet_number`."""
         self._origin = rooms.time() - machine.core.state.now
+        self._awaited: list[int] = []
+        """The players for whom the clock stands still after a restart."""
         self._revision = -1
         self._views: dict[int | None, Any] = {}
         self._calls: dict[str, bool] = {}
@@ -87,7 +92,7 @@ class Host:
 
     @property
     def now(self) -> float:
-        return self.rooms.time() - self._origin
+        return max(self.rooms.time() - self._origin, self.machine.core.state.now)
 
     # Coming and going
 
@@ -99,11 +104,16 @@ class Host:
         clock = max(state.now, stored.saved.clock + stored.elapsed) if state.next_tick is None else state.now
         self._origin = self.rooms.time() - clock
         if state.phase != CLOSED:
+            if state.next_tick is not None:
+                people = [player for player in state.players if not player.is_bot]
+                self._awaited = [one.id for one in [one for one in people if one.connected] or people]
             given = (Wake if stored.header.status == ASLEEP else Restart)(time.time())
             try:
                 machine.insist(given, clock, self.report)
             except Exception as error:
                 raise BrokenRoom(f"It could not be started again: {error!r}") from error
+        if self._awaited:
+            self._origin += _GATHERING  # A room's time never goes back, so it stands still until this has passed.
         if self.bots is not None:
             self.bots.follow([])
 
@@ -333,6 +343,9 @@ class Host:
         self._revision = core.revision
         if self.recorder.ending:
             return
+        if self._awaited and all(one not in core.members or core.members[one].connected for one in self._awaited):
+            self._awaited = []
+            self._origin = min(self._origin, self.rooms.time() - state.now)
         self.storing_results = any(call.target == RESULT_SERVICE for call in state.calls.values())
         if self.storing_results:
             self.recorder.keep_replay()

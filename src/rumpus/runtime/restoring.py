@@ -16,6 +16,7 @@ from rumpus.engine.errors import BrokenRoom, Refused
 from rumpus.engine.inputs import Create, Step
 from rumpus.engine.machine import Machine
 from rumpus.runtime.hosted import Hosted
+from rumpus.runtime.misfits import check_fit
 from rumpus.store.journal import Saved, Stored
 
 if TYPE_CHECKING:
@@ -32,6 +33,7 @@ _CHANGED = (
     "The server stopped without saving it, and the game's code has changed since. "
     "Start the earlier code once and stop it cleanly."
 )
+_UNREPEATABLE = "A game may use only room.random and room.now for chance and time."
 
 
 def read_steps(stored: Iterable[bytes]) -> list[Step]:
@@ -53,6 +55,8 @@ def rebuild(hosted: Hosted, stored: Stored, *, paranoid: bool) -> Machine:
     try:
         steps = read_steps(saved.steps)
         machine = begin(hosted.definition, saved.snapshot, steps, paranoid=paranoid)
+        if saved.snapshot is not None:
+            check_fit(machine, saved.snapshot)
         for step in steps:
             machine.replay(step)
     except BrokenRoom:
@@ -60,10 +64,12 @@ def rebuild(hosted: Hosted, stored: Stored, *, paranoid: bool) -> Machine:
     except Exception as error:
         # A refusal's message is meant for a player, and may hold what only they should see.
         cause = f"refused ({error.code})" if isinstance(error, Refused) else f"met with {type(error).__name__}"
-        advice = _CHANGED if changed else "A game may use only room.random and room.now for chance and time."
-        raise BrokenRoom(f"A stored input was {cause}. {advice}") from None
-    if changed and steps and not _agrees(machine, saved):
-        raise BrokenRoom(f"Its latest inputs now lead to another state than its players saw. {_CHANGED}")
+        raise BrokenRoom(f"A stored input was {cause}. {_CHANGED if changed else _UNREPEATABLE}") from None
+    if steps and not _agrees(machine, saved):
+        if changed:
+            raise BrokenRoom(f"Its latest inputs now lead to another state than its players saw. {_CHANGED}")
+        # No code could ever reach that state again, so setting the room aside would lose the whole game.
+        log.warning("Room %s of %s may differ from what its players saw. %s", stored.room, hosted.name, _UNREPEATABLE)
     machine.steps.clear()
     machine.core.events.clear()
     return machine

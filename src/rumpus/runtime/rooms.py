@@ -31,7 +31,7 @@ from rumpus.runtime.tasks import Tasks
 from rumpus.runtime.thinking import Thinking
 from rumpus.store.directory import Directory, LocalDirectory
 from rumpus.store.drivers import Unavailable
-from rumpus.store.journal import ASIDE, ASLEEP, ENDED, LIVE, Entry, Journal, Stored
+from rumpus.store.journal import ASIDE, ASLEEP, ENDED, ERASED, LIVE, Entry, Journal, Status, Stored
 
 log = logging.getLogger("rumpus")
 
@@ -180,6 +180,18 @@ class Rooms:
         await self._leaving[code].wait()
         return list(host.links.by_peer)
 
+    async def discard(self, code: str) -> bool:
+        """Deletes a room that is set aside, and says whether there was one."""
+        if leaving := self._leaving.get(code):
+            await leaving.wait()
+        if code not in self.aside or (stored := await self.journal.load(code)) is None or code not in self.aside:
+            return False
+        del self.aside[code]
+        self._leaving[code] = gone = asyncio.Event()
+        self._mark(stored, ERASED, lambda: self._leaving.pop(code).set())
+        await gone.wait()
+        return True
+
     def remove(self, host: Host) -> None:
         """For a host to call as it ends."""
         code = host.code
@@ -225,7 +237,7 @@ class Rooms:
         self.recovered.set()
 
     def _restore(self, stored: Stored) -> None:
-        code, header, saved = stored.room, stored.header, stored.saved
+        code, header = stored.room, stored.header
         try:
             hosted = self.games.get(header.game)
             if hosted is None:
@@ -236,13 +248,16 @@ class Rooms:
             log.error("Room %s of %s is set aside. %s", code, header.game, error)
             self.aside[code] = str(error)
             if header.status != ASIDE:
-                aside = structs.replace(header, status=ASIDE, due=None, wall_due=None)
-                self.commits.note(
-                    Entry(code, saved.epoch, saved.clock + stored.elapsed, saved.check, None, header=aside)
-                )
+                self._mark(stored, ASIDE)
         else:
             self.hosts[code] = host
             host.settle()
+
+    def _mark(self, stored: Stored, status: Status, done: Callable[[], None] = lambda: None) -> None:
+        """Changes the status of a room that is not running."""
+        saved, header = stored.saved, structs.replace(stored.header, status=status, due=None, wall_due=None)
+        entry = Entry(stored.room, saved.epoch, saved.clock + stored.elapsed, saved.check, None, header=header)
+        self.commits.note(entry, done)
 
     def _only_stored(self, code: str, game: str) -> bool:
         return game in self.games and code not in self.hosts and code not in self.aside

@@ -16,6 +16,7 @@ async def test_nothing_is_given_away_or_done_without_the_token(server, admin, no
     ann = await Native.enter(node, server, "create", game="vault", name="Annabel")
     requests = [("GET", path) for path in ("status", "rooms", "players", f"rooms/{ann.room}", "rooms/BBBBBB")]
     requests += [("DELETE", f"rooms/{ann.room}"), ("DELETE", f"rooms/{ann.room}/players/1")]
+    requests += [("DELETE", f"aside/{ann.room}")]
     wrong = [{}, {"Cookie": f"token={admin.token}"}]
     wrong += [{"Authorization": text} for text in ("Bearer", f"Bearer {admin.token[:-1]}", admin.token, b"Bearer \xff")]
     async with httpx.AsyncClient(base_url=server.url) as stranger:
@@ -122,3 +123,15 @@ async def test_the_page_can_be_moved(serve):
 def test_a_short_token_or_an_odd_path_is_refused(wrong):
     with pytest.raises(ValueError, match=next(iter(wrong))):
         AdminSettings(**wrong)
+
+
+async def test_a_room_that_is_set_aside_is_deleted_only_on_purpose(server, admin, node, monkeypatch):
+    ann = await Native.enter(node, server, "create", game="pulse")
+    assert (await admin.delete(f"/aside/{ann.room}")).status_code == 404
+    monkeypatch.setattr(server.rooms.games["pulse"].definition.game, "on_tick", lambda *_: 1 / 0)
+    await ann.client.next("ended")
+    assert (await admin.delete(f"/rooms/{ann.room}")).status_code == 409
+    assert [row["room"] for row in (await admin.get("/rooms")).json()["aside"]] == [ann.room]
+    assert [(await admin.delete(f"/aside/{ann.room.lower()}")).status_code for _ in range(2)] == [200, 404]
+    assert (await admin.get("/rooms")).json()["aside"] == []
+    assert await ann.refusal("resume", token=ann.seat["token"]) == "no_such_room"

@@ -29,6 +29,10 @@ class GetInputs(Struct, tag=True):
     limit: int
 
 
+class Discard(Struct, tag=True):
+    room: str
+
+
 class Histogram(Struct):
     counts: list[int]
     """For each of `BUCKETS`, and last for what is above them all."""
@@ -137,8 +141,12 @@ class Inputs(Struct, tag=True):
     """Newest first. Empty from a process that does not own the room."""
 
 
-Question = GetStatus | FindRooms | FindPlayers | GetInputs
-Answer = Status | FoundRooms | FoundPlayers | Inputs
+class Discarded(Struct, tag=True):
+    found: bool
+
+
+Question = GetStatus | FindRooms | FindPlayers | GetInputs | Discard
+Answer = Status | FoundRooms | FoundPlayers | Inputs | Discarded
 
 AskAll = Callable[[Question], Awaitable[list[Answer]]]
 """Puts a question to every process's `Inspector`. What concerns one room goes by the room's code instead."""

@@ -13,6 +13,7 @@ from rumpus.engine.errors import Refused
 from rumpus.protocols.render import Render
 from rumpus.runtime.peer import Link
 from rumpus.runtime.rooms import Rooms
+from rumpus.runtime.secrets import read_code
 from rumpus.server.accounts.http import Handler, query_number, reply, routes, whole_number
 from rumpus.server.accounts.problem import Problem
 from rumpus.server.admin import questions as q
@@ -51,6 +52,7 @@ async def admin_routes(ask_all: q.AskAll, rooms: Rooms, settings: AdminSettings,
         "players": {"GET": api.players},
         "rooms/{room}": {"GET": api.room, "DELETE": api.close},
         "rooms/{room}/players/{player}": {"DELETE": api.kick},
+        "aside/{room}": {"DELETE": api.discard},
     }
     guards = {
         f"{path}/api/{name}": {method: guarded(handler, token, "admin") for method, handler in handlers.items()}
@@ -103,6 +105,13 @@ class _Api:
     async def close(self, request: Request) -> Response:
         await self._ask_room(request, Errands.close, None)
         log.info("An admin closed room %s", request.path_params["room"])
+        return reply({})
+
+    async def discard(self, request: Request) -> Response:
+        code = read_code(request.path_params["room"])
+        if not any(answer.found for answer in await self._ask(q.Discard(code), q.Discarded)):
+            raise Problem(404, "No room with that code is set aside.")
+        log.info("An admin deleted room %s, which was set aside", code)
         return reply({})
 
     async def _ask(self, question: q.Question, kind: type[T]) -> list[T]:

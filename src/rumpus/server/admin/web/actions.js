@@ -1,4 +1,4 @@
-// Kicking and closing, each after a confirmation.
+// Kicking, closing and deleting, each after a confirmation.
 import { h } from "/rumpus/dom.js";
 import { ask } from "./api.js";
 import { badge, byId, name, row } from "./widgets.js";
@@ -37,6 +37,13 @@ export function closeButton(code) {
   const question = [`Close room ${code}? Its game ends for everyone.`];
   const onclick = () => confirm(question, "Close", `rooms/${code}`, () => location.assign("#rooms"));
   return h("button", { class: "danger", onclick }, "Close room");
+}
+
+/** @param {string} code */
+export function deleteButton(code) {
+  const question = [`Delete room ${code}? Mending its game would bring it back, but after this nothing can.`];
+  const onclick = () => confirm(question, "Delete", `aside/${code}`);
+  return h("button", { class: "small", onclick, "aria-label": `Delete room ${code}` }, "Delete");
 }
 
 /** @param {any} player */

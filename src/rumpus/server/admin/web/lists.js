@@ -1,6 +1,6 @@
 // The rooms, the players and the queues.
 import { h } from "/rumpus/dom.js";
-import { kickButton, playerSeat, playerStatus } from "./actions.js";
+import { deleteButton, kickButton, playerSeat, playerStatus } from "./actions.js";
 import { ask } from "./api.js";
 import { badge, card, count, duration, name, phaseBadge, redraw, roomLink, row, table } from "./widgets.js";
 
@@ -33,10 +33,14 @@ export function rooms() {
       h("span", { class: "names" }, ...room.names.map(name)),
       room.minutes ? duration(room.minutes * 60) : "new",
     ]);
-    const aside = found.aside.map((/** @type {any} */ room) => [h("code", {}, room.room), room.reason]);
+    const aside = found.aside.map((/** @type {any} */ room) => [
+      h("code", {}, room.room),
+      room.reason,
+      deleteButton(room.room),
+    ]);
     const mayBeAsleep = !rows.length && /^[a-z]{6}$/i.test(text);
     return [
-      aside.length ? card("Set aside", table(["Room", "Why it cannot run"], aside, "")) : "",
+      aside.length ? card("Set aside", table(["Room", "Why it cannot run", ""], aside, "")) : "",
       card(
         "Loaded rooms",
         table(["Room", "Game", "Phase", "Seats", "Players", "Age"], rows, text ? "None matches." : "None just now."),
