@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import re
+import signal
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -25,7 +26,7 @@ class Server:
     async def launch(self) -> None:
         with self.log.open("ab") as log:
             self.process = await asyncio.create_subprocess_exec(
-                *self._command, stdout=asyncio.subprocess.PIPE, stderr=log
+                *self._command, stdout=asyncio.subprocess.PIPE, stderr=log, limit=1 << 24
             )
 
     async def ready(self) -> None:
@@ -40,6 +41,14 @@ class Server:
         with contextlib.suppress(ProcessLookupError):
             self.process.kill()
         await self.process.wait()
+
+    async def prompt(self, number: signal.Signals) -> bytes:
+        """The line of JSON that a wrapper of `rumpus` prints on this signal."""
+        assert self.process.stdout is not None
+        self.process.send_signal(number)
+        while not (line := await self.process.stdout.readline()).startswith((b"{", b"[")):
+            assert line, self.log.read_text()
+        return line
 
     def complaints(self) -> list[str]:
         """The lines of the log that are warnings or worse, or that did not come through the logger."""

@@ -124,12 +124,7 @@ class Soak:
             }
 
     async def _census(self) -> dict[str, float]:
-        server = self._server.process
-        assert server.stdout is not None
-        server.send_signal(signal.SIGUSR1)
-        while not (line := await server.stdout.readline()).startswith(b"{"):
-            assert line, self._server.log.read_text()
-        return json.decode(line, type=dict[str, float])
+        return json.decode(await self._server.prompt(signal.SIGUSR1), type=dict[str, float])
 
 
 def _rises(samples: list[dict[str, float]], name: str) -> bool:

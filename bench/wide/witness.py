@@ -2,8 +2,9 @@
 
 import asyncio
 import contextlib
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable, Coroutine
 from time import perf_counter
+from typing import Any
 
 import uvloop
 
@@ -27,25 +28,44 @@ class Witness:
 
 
 @contextlib.asynccontextmanager
-async def witnessing(port: int) -> AsyncIterator[Witness]:
-    """The player has a thread of its own, so that a busy load generator is not taken for a stall."""
-    witness, loop = Witness(), uvloop.new_event_loop()
+async def on_own_thread() -> AsyncIterator[Callable[[Coroutine[Any, Any, object]], asyncio.Future[Any]]]:
+    """Gives a way to start work on another loop, so that a busy load generator is not taken for a stall."""
+    loop = uvloop.new_event_loop()
 
-    async def sit() -> Client:
-        client = Client(NATIVE)
-        await client.connect(port)
-        await client.request("create", game="pulse", private=True)
-        client.receive = witness.beat
-        return client
+    async def cancel_all() -> None:
+        tasks = asyncio.all_tasks() - {asyncio.current_task()}
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+
+    def start(work: Coroutine[Any, Any, object]) -> asyncio.Future[Any]:
+        return asyncio.wrap_future(asyncio.run_coroutine_threadsafe(work, loop))
 
     thread = asyncio.create_task(asyncio.to_thread(loop.run_forever))
     try:
-        client = await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(sit(), loop))
-        try:
-            yield witness
-        finally:
-            loop.call_soon_threadsafe(client.close)
+        yield start
     finally:
+        await start(cancel_all())
         loop.call_soon_threadsafe(loop.stop)
         await thread
         loop.close()
+
+
+@contextlib.asynccontextmanager
+async def witnessing(port: int) -> AsyncIterator[Witness]:
+    witness, client = Witness(), Client(NATIVE)
+
+    async def sit() -> None:
+        await client.connect(port)
+        await client.request("create", game="pulse", private=True)
+        client.receive = witness.beat
+
+    async def leave() -> None:
+        client.close()
+
+    async with on_own_thread() as there:
+        await there(sit())
+        try:
+            yield witness
+        finally:
+            await there(leave())
