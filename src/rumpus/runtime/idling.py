@@ -46,10 +46,15 @@ async def tend(rooms: Rooms, idle_seconds: float) -> None:
         except Unavailable as error:
             log.error("Sleeping rooms' timers are late. %s", error)
         await asyncio.sleep(pause)
-        now = rooms.time()
-        async for host in politely(list(rooms.hosts.values())):
-            if not rooms.stalled:
-                _visit(host, now, idle_seconds, ahead)
+        await _visit_all(rooms, idle_seconds, ahead)
+
+
+async def _visit_all(rooms: Rooms, idle_seconds: float, ahead: float) -> None:
+    """A function of its own, so that the last room visited is not held until another comes."""
+    now = rooms.time()
+    async for host in politely(list(rooms.hosts.values())):
+        if not rooms.stalled:
+            _visit(host, now, idle_seconds, ahead)
 
 
 async def _wake_due(rooms: Rooms, ahead: float) -> bool:
