@@ -14,6 +14,8 @@ SINGLE_ONLY = {
     **dict.fromkeys(
         [
             "test_an_address_is_limited_in_rooms_and_in_wrong_guesses",
+            "test_connections_from_one_address",
+            "test_rooms_from_one_address",
             "test_the_default_table_is_outside_an_addresss_limits_and_a_named_one_is_not",
         ],
         "The limits on rooms count per process",

@@ -7,7 +7,7 @@ import pytest
 from websockets.frames import Opcode
 
 from rumpus.wire import Message, WireSettings
-from tests.wire.rig import SOCKET_IO, masked, until
+from tests.wire.rig import SOCKET_IO, UPGRADE, masked, until
 
 HEAD = '451-["a",{"_placeholder":true,"num":0}]'
 
@@ -188,3 +188,38 @@ async def test_trailers_count_as_headers(serve):
     poller, raw = await rig.polling(), await rig.connect()
     raw.write(f"POST {poller.url} HTTP/1.1\r\nHost: a\r\nTransfer-Encoding: chunked\r\n\r\n1\r\n6\r\n0\r\n".encode())
     await until(lambda: raw.write(b"a: b\r\n" * 100) or rig.wire.stats.drops["too_large"])
+
+
+async def test_sockets_that_say_nothing_count_against_their_address(serve, monkeypatch):
+    monkeypatch.setattr("rumpus.wire.trust.subscriber", lambda address: "not loopback")
+    rig = await serve(connections_per_address=1)
+    await rig.websocket()
+    silent = [await rig.connect() for _ in range(7)]
+    assert await silent[6].rest() == b""
+    assert rig.wire.stats.drops == {"too_many_connections": 1}
+    silent[0].request("/game", UPGRADE)
+    assert b" 101 " in await silent[0].reader.readline()
+    assert (await rig.websocket()).status == 101
+
+    behind_proxy = await serve(connections_per_address=1, proxies=("127.0.0.1",))
+    for _ in range(7):
+        await behind_proxy.connect()
+    assert (await behind_proxy.websocket()).status == 101
+
+
+@pytest.mark.parametrize("ending", [b"", masked(b"", Opcode.CLOSE), b"\xff\xff" * 8], ids=["open", "close", "junk"])
+async def test_a_burst_is_read_whole_and_in_order(rig, ending):
+    raw = await rig.socketio()
+    raw.write(b"".join(masked(f'42["a",{number}]') for number in range(900)) + ending)
+    await until(lambda: len(rig.echoes[0].messages) == 900)
+    assert rig.echoes[0].messages == [("a", number) for number in range(900)]
+
+
+async def test_a_burst_does_not_hold_other_clients_up(serve):
+    rig = await serve(messages_per_second=0.001)
+    loud, quiet = await rig.socketio(), await rig.socketio()
+    rig.echoes[1].messages = heard = rig.echoes[0].messages
+    loud.write(masked('42["loud"]') * 900)
+    quiet.send('42["quiet"]')
+    await until(lambda: len(heard) == 901)
+    assert heard.index(("quiet",)) < 200

@@ -100,7 +100,7 @@ def test_tcp_streams_however_they_are_cut(events, cuts, changes):
 @seeded
 @given(st.binary(max_size=30) | texts.map(str.encode), st.lists(st.integers(0, 30)), st.booleans())
 def test_websocket_fragments_give_the_whole_message_or_a_fault(data, cuts, is_text):
-    reader, hub = Mock(), SimpleNamespace(settings=WireSettings(max_message_bytes=20))
+    reader, hub = Mock(), SimpleNamespace(settings=WireSettings(max_message_bytes=20), message_seconds=-1)
     with patch.object(websocket, "adopt"):
         socket = websocket.WebSocket(hub, Mock(ended=False), "", reader)
     for number, (start, end) in enumerate(pairwise([0, *sorted(cuts), None])):

@@ -164,6 +164,6 @@ class _Exit(asyncio.Transport):
         """The other end has the socket, and keeps its limit."""
 
     def pause_reading(self) -> None:
-        """The wire stops reading only in order to close."""
+        """The wire bounds what it holds meanwhile."""
 
     def resume_reading(self) -> None: ...

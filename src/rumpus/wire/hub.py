@@ -64,6 +64,8 @@ class Hub:
         """Closed connections whose last bytes are still on their way."""
         self.message_seconds = 1 / settings.messages_per_second
         self.burst_seconds = (settings.message_burst - 0.5) * self.message_seconds
+        self.requesters: Counter[str] = Counter()
+        """How many HTTP sockets each address has open."""
         self._scheduled = False
         self._stopping = False
         self._doomed: list[Closable] = []

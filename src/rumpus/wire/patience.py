@@ -8,6 +8,9 @@ from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
 from rumpus.wire.hub import Hub
 
+_SOCKETS_PER_CONNECTION = 6
+"""A browser opens this many to one server."""
+
 
 class ImpatientHttp(HttpToolsProtocol):
     def __init__(self, hub: Hub, **uvicorn_arguments: Any) -> None:
@@ -16,6 +19,7 @@ class ImpatientHttp(HttpToolsProtocol):
         self._header_bytes = 0
         """How much has come of a request's head, or since the last byte of its body: trailers are kept too."""
         self._in_body = False
+        self._counted: str | None = None
         self.slot = 0
 
     def _set_deadline(self) -> None:
@@ -24,6 +28,22 @@ class ImpatientHttp(HttpToolsProtocol):
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
         super().connection_made(transport)
         self._set_deadline()
+        hub = self._hub
+        self._counted = hub.trust.direct_subscriber(self.client[0]) if self.client else None
+        if self._counted is not None:
+            hub.requesters[self._counted] += 1
+            # Sockets that never finish a request would otherwise let one address use up every descriptor.
+            if hub.requesters[self._counted] > _SOCKETS_PER_CONNECTION * hub.settings.connections_per_address:
+                hub.stats.drops["too_many_connections"] += 1
+                transport.abort()
+
+    def _let_go(self) -> None:
+        self._hub.alarms.clear(self)
+        counted, self._counted, requesters = self._counted, None, self._hub.requesters
+        if counted is not None:
+            requesters[counted] -= 1
+            if not requesters[counted]:
+                del requesters[counted]
 
     def data_received(self, data: bytes) -> None:
         if not self.slot:
@@ -55,7 +75,7 @@ class ImpatientHttp(HttpToolsProtocol):
         super().on_message_complete()
 
     def handle_websocket_upgrade(self) -> None:
-        self._hub.alarms.clear(self)
+        self._let_go()
         super().handle_websocket_upgrade()
         # The parser refers back to us, and uvicorn leaves that cycle for the collector at each upgrade.
         self.parser = None  # type: ignore[assignment]
@@ -78,5 +98,5 @@ class ImpatientHttp(HttpToolsProtocol):
         self.transport.abort()
 
     def connection_lost(self, exc: Exception | None) -> None:
-        self._hub.alarms.clear(self)
+        self._let_go()
         super().connection_lost(exc)

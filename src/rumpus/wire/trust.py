@@ -106,6 +106,11 @@ class Trust:
         address = self._client_behind(peer, headers) if proxied else peer
         return Handshake(address, query, headers, cookie_parser(cookie) if counts else NOTHING)
 
+    def direct_subscriber(self, peer: str) -> str | None:
+        """Whom a socket counts against before it has sent anything. None for a proxy, which speaks for many."""
+        peer = peer.removeprefix("::ffff:")
+        return None if self._proxies and self._is_proxy(_parse_address(peer)) else subscriber(peer)
+
     def _is_proxy(self, address: IPv4Address | IPv6Address | None) -> bool:
         return address is not None and any(address in network for network in self._proxies)
 

@@ -1,5 +1,8 @@
 """Turns picows' frames into whole, checked messages, and answers control frames (RFC 6455)."""
 
+from collections import deque
+from math import inf
+from time import monotonic
 from typing import Protocol
 
 from picows import WSFrame, WSListener, WSMsgType, WSTransport
@@ -11,6 +14,8 @@ from rumpus.wire.payload import Fault, Violation, require_utf8, too_large
 from rumpus.wire.stream import Stream
 
 _TEXT = WSMsgType.TEXT
+_SHARE = 32
+"""A client in a burst gets this many frames read in each turn of the loop, so that others get theirs."""
 
 
 class Reader(Protocol):
@@ -34,7 +39,7 @@ class Reader(Protocol):
 
 
 class WebSocket(WSListener):
-    __slots__ = ("_farewell", "_fragments", "_hub", "_is_text", "reader", "stream")
+    __slots__ = ("_farewell", "_fragments", "_held", "_hub", "_is_text", "_left", "_since", "reader", "stream")
 
     def __init__(self, hub: Hub, stream: Stream, key: str, reader: Reader) -> None:
         self._hub = hub
@@ -42,6 +47,10 @@ class WebSocket(WSListener):
         self.reader = reader
         self._fragments: bytearray | None = None
         self._is_text = False
+        self._left = _SHARE
+        self._since = monotonic()
+        self._held: deque[tuple[WSMsgType | None, bytes, bool]] | None = None
+        """The rest of a burst."""
         self._farewell = b""
         """The close frame that is owed to a client that broke the protocol."""
         adopt(stream.transport, key, self, self._on_parser_output, hub.settings.max_message_bytes)
@@ -58,19 +67,55 @@ class WebSocket(WSListener):
         self.stream.end(self._farewell or farewell)
 
     def on_ws_frame(self, transport: WSTransport, frame: WSFrame) -> None:
+        kind = None if frame.rsv1 or frame.rsv2 or frame.rsv3 else frame.msg_type
+        if self._left:
+            self._left -= 1
+        elif (held := self._hold_if_bursting()) is not None:
+            held.append((kind, frame.get_payload_as_bytes(), frame.fin))
+            return
+        self._take(kind, frame.get_payload_as_bytes(), frame.fin)
+
+    def _hold_if_bursting(self) -> deque[tuple[WSMsgType | None, bytes, bool]] | None:
+        if self._held is None:
+            since, self._since = self._since, monotonic()
+            if self._since - since > _SHARE * self._hub.message_seconds or self.stream.ended:
+                self._left = _SHARE
+            else:
+                self._held = deque()
+                self.stream.transport.pause_reading()
+                self._hub.loop.call_soon(self._take_share)
+        elif len(self._held) >= self._hub.settings.message_burst:
+            self._take_held(1)  # A socket in another process cannot be paused.
+        return self._held
+
+    def _take_share(self) -> None:
+        self._take_held(_SHARE)
+        if self._held:
+            self._hub.loop.call_soon(self._take_share)
+            return
+        self._held, self._left, self._since = None, _SHARE, monotonic()
+        if not self.stream.transport.is_closing():
+            self.stream.transport.resume_reading()
+
+    def _take_held(self, most: float = inf) -> None:
+        while self._held and most:
+            self._take(*self._held.popleft())
+            most -= 1
+
+    def _take(self, kind: WSMsgType | None, data: bytes, final: bool) -> None:
+        """A frame with a reserved bit has no kind."""
         if self.stream.ended:
             return
         try:
-            if frame.rsv1 or frame.rsv2 or frame.rsv3:
-                self._fail(frames.PROTOCOL_ERROR, Violation("malformed", "No extension was agreed on."))
-            elif frame.msg_type is _TEXT and frame.fin and self._fragments is None:
-                data = frame.get_payload_as_bytes()
+            if kind is _TEXT and final and self._fragments is None:
                 if data.isascii():
                     self.reader.on_text(data)
                 else:
                     self._deliver_text(data)
+            elif kind is None:
+                self._fail(frames.PROTOCOL_ERROR, Violation("malformed", "No extension was agreed on."))
             else:
-                self._on_rare_frame(frame.msg_type, frame.get_payload_as_bytes(), frame.fin)
+                self._on_rare_frame(kind, data, final)
         except Exception:
             logger.exception("A WebSocket frame could not be handled")
             self._abort()
@@ -125,6 +170,7 @@ class WebSocket(WSListener):
         if not self.stream.ended:
             self.stream.transport.pause_reading()
             # picows parses one frame ahead, so a good frame may still be waiting to be delivered.
+            self._hub.loop.call_soon(self._take_held)
             self._hub.loop.call_soon(self._fail, code, violation)
 
     def _fail(self, code: int, violation: Violation) -> None:
@@ -144,6 +190,7 @@ class WebSocket(WSListener):
     def resume_writing(self) -> None: ...
 
     def on_ws_disconnected(self, transport: WSTransport) -> None:
+        self._take_held()
         if not self.stream.ended:
             self.stream.ended = True
             self.reader.on_lost()
