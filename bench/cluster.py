@@ -18,17 +18,17 @@ from statistics import median
 import click
 import psutil
 import uvloop
-from msgspec import json
+from msgspec import json, structs
 from picows import WSMsgType
 
 from bench import workloads
+from bench.cluster_table import Case, Cost, table
 from bench.dialects import Rumpus
 from bench.load import Load
 from bench.servers import GAMES, ROOT, Running, data_folder
 from bench.workloads import Workload
 from rumpus.server.process import raise_file_limit
 
-GOAL = 1.75
 _WARM_UP = 1
 _PARTS = ("Rumpus", "Redis", "PostgreSQL")
 
@@ -40,6 +40,9 @@ class Servers(Running, frozen=True):
 
     def cpu(self) -> tuple[float, float]:
         return sum(self.cpu_by_part().values()), 0
+
+    def memory(self) -> int:
+        return sum(child.memory_info().rss for child in self.process.children())
 
     def cpu_by_part(self) -> dict[str, float]:
         parents = {"Rumpus": self.process, **self.services}
@@ -116,8 +119,7 @@ async def running(redis: bool) -> AsyncIterator[Servers]:
             await process.wait()
 
 
-async def measure(workload: Workload, redis: bool, far: bool, rate: int, seconds: float) -> dict[str, float]:
-    """Microseconds of CPU for each action, by part and in all, and the latencies in milliseconds."""
+async def measure(workload: Workload, redis: bool, far: bool, rate: int, seconds: float) -> Cost:
     async with running(redis) as servers:
         load = Load(servers, dialect(far), workload)
         await load.grow(round(rate / workload.rate))
@@ -130,8 +132,8 @@ async def measure(workload: Workload, redis: bool, far: bool, rate: int, seconds
     load.close()
     if sample.delivered < 0.99:
         click.echo(f"Only {sample.delivered:.0%} was delivered in time: lower --rate.", err=True)
-    parts = {part: sample.cost * used.get(part, 0) / sum(used.values()) for part in _PARTS}
-    return {"all": sample.cost, **parts, "p50": sample.p50, "p99": sample.p99}
+    rumpus, on_redis, postgres = (sample.cost * used.get(part, 0) / sum(used.values()) for part in _PARTS)
+    return Cost(sample.cost, rumpus, on_redis, postgres, sample.p99, sample.memory)
 
 
 @click.command()
@@ -143,19 +145,16 @@ async def measure(workload: Workload, redis: bool, far: bool, rate: int, seconds
 def main(names: Sequence[str], buses: Sequence[str], rate: int, runs: int, seconds: float) -> None:
     """Compare the cost of an action that arrives at its room's owner with one that does not. Needs Linux."""
     raise_file_limit()
-    click.echo("| Bus | Workload | Arrives at | µs | Of which Rumpus, Redis, PostgreSQL | p50, p99 in ms | Ratio |")
-    click.echo("|---|---|---|---|---|---|---|")
+    cases = []
     for bus, name in itertools.product(buses, names or ("relay4", "turn")):
-        results: dict[bool, list[dict[str, float]]] = {False: [], True: []}
+        workload = workloads.ALL[name]
+        results: dict[bool, list[Cost]] = {False: [], True: []}
         for _, far in itertools.product(range(runs), results):
-            results[far].append(uvloop.run(measure(workloads.ALL[name], bus == "redis", far, rate, seconds)))
-        near, away = ({key: median(run[key] for run in found) for key in found[0]} for found in results.values())
-        ratio = away["all"] / near["all"]
-        verdict = f"{ratio:.2f}" + (f", a miss of {GOAL}" if bus == "workers" and ratio > GOAL else "")
-        for place, row, end in (("the owner", near, ""), ("the other", away, verdict)):
-            parts = ", ".join(f"{row[part]:.0f}" for part in _PARTS)
-            latency = f"{row['p50']:.1f}, {row['p99']:.1f}"
-            click.echo(f"| {bus} | {name} | {place} | {row['all']:.0f} | {parts} | {latency} | {end} |")
+            results[far].append(uvloop.run(measure(workload, bus == "redis", far, rate, seconds)))
+        near, away = (Cost(*map(median, zip(*map(structs.astuple, found), strict=True))) for found in results.values())
+        cases.append(Case(bus, workload, near, away))
+        click.echo(f"{bus}, {name}: {cases[-1].ratio}", err=True)
+    click.echo(table(cases))
 
 
 if __name__ == "__main__":

@@ -2,9 +2,11 @@
 
 import asyncio
 import contextlib
+import socket
 
 import pytest
 
+from rumpus.cluster.settings import ClusterSettings
 from rumpus.runtime.durability import Durability
 from rumpus.server import serving
 from rumpus.server.app import running
@@ -70,6 +72,23 @@ async def test_clocks_stand_still_while_redis_is_down(start, redis):
     await until(lambda: one.rooms.stalled and two.rooms.stalled)
     redis.start()
     await until(lambda: not one.rooms.stalled and not two.rooms.stalled)
+
+
+async def test_a_node_that_alone_has_lost_redis_hands_its_rooms_over(start, redis):
+    brief = ClusterSettings(lease_seconds=1.5)
+    (lonely, stop), (other, _) = await start(cluster=brief), await start(cluster=brief)
+    writer = await Writer("stranded", lonely.url, [other.url]).enter()
+    await writer.write()
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        lonely.footing.mesh.bus._link._pool.connection_kwargs["port"] = deaf.getsockname()[1]
+        redis.stop()
+        redis.start()
+        await lonely.footing.expelled.wait()
+        await stop()
+    assert await writer.act("read") == ["stranded 0"]
+    assert not other.footing.expelled.is_set()
+    await writer.close()
 
 
 async def test_a_commit_by_a_removed_node_stores_nothing_even_before_it_knows(start, postgres_url):
