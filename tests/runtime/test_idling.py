@@ -1,4 +1,5 @@
 import asyncio
+import gc
 from types import SimpleNamespace
 
 import pytest
@@ -79,3 +80,17 @@ async def test_sleeping_rooms_count_against_their_address(rig):
     await until(lambda: not rig.rooms.hosts)
     with pytest.raises(Refused, match="rooms_per_address"):
         await rig.rooms.open(Plan(game="tally"), "203.0.113.9")
+
+
+@pytest.mark.parametrize("ending", ["closes", "sleeps"])
+async def test_a_room_that_ends_is_freed_without_the_collector(rig, ending):
+    await rig.start(idle_seconds=0.02)
+    ann = await rig.enter()
+    freed = []
+    rig.game(ann).notes = type("Notes", (list,), {"__del__": lambda _: freed.append(True)})()
+    gc.disable()
+    try:
+        await ann.act("end") if ending == "closes" else ann.drop()
+        await until(lambda: freed)
+    finally:
+        gc.enable()

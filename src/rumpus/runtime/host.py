@@ -364,6 +364,12 @@ class Host:
             self.storing_results = False
             self.presence.unload()
             self.rooms.remove(self)
+            self.outbox.defer(self._untie)
+
+    def _untie(self) -> None:
+        """In a cycle, an ended room would stay in memory until a full collection, which is rare and stalls play."""
+        self.renderers = {}
+        del self.machine.core.room
 
 
 def no_such_room() -> Refused:
