@@ -1,6 +1,6 @@
 """What forwarding costs: `python -m bench.cluster`.
 
-Two processes own half of the rooms each. In one run every player is connected to their room's owner, and in the other
+Two processes share the rooms. In one run every player is connected to their room's owner, and in the other
 to the other process. The cost is the CPU of all the server's processes, Redis and PostgreSQL included.
 """
 
@@ -11,12 +11,14 @@ import importlib
 import itertools
 import sys
 import tempfile
-from collections.abc import AsyncIterator, Iterator, Sequence
+from collections.abc import AsyncIterator, Callable, Iterator, Sequence
+from functools import cache
 from pathlib import Path
 from statistics import median
 
 import click
 import psutil
+import psycopg
 import uvloop
 from msgspec import json, structs
 from picows import WSMsgType
@@ -28,6 +30,10 @@ from bench.load import Load
 from bench.servers import GAMES, ROOT, Running, data_folder
 from bench.workloads import Workload
 from rumpus.server.process import raise_file_limit
+from rumpus.store.folder import journal_path
+from rumpus.store.journal_tables import read_only, read_room
+from rumpus.store.registry_files import worker_name
+from rumpus.wire.engineio.session import node_of
 
 _WARM_UP = 1
 _PARTS = ("Rumpus", "Redis", "PostgreSQL")
@@ -37,6 +43,7 @@ class Servers(Running, frozen=True):
     """`process` is the parent of the two that serve."""
 
     services: dict[str, psutil.Process]
+    owner_of: Callable[[str], str]
 
     def cpu(self) -> tuple[float, float]:
         return sum(self.cpu_by_part().values()), 0
@@ -52,45 +59,34 @@ class Servers(Running, frozen=True):
         }
 
 
-def dialect(far: bool) -> type[Rumpus]:
-    nodes: list[str] = []
-    owners: dict[str, int] = {}
-    turns = itertools.cycle((0, 1))
-
+def dialect(owner_of: Callable[[str], str], far: bool) -> type[Rumpus]:
     class Placed(Rumpus):
-        async def land_on(self, port: int, number: int) -> None:
+        async def land(self, port: int, room: str | None) -> None:
             """The kernel chooses the process, and the session's id says which it was."""
             while True:
                 await self.open(f"ws://127.0.0.1:{port}/socket.io/?EIO=4&transport=websocket")
-                node = json.decode(await self.expect(b"0"))["sid"].partition(".")[0]
-                if node not in nodes:
-                    nodes.append(node)
-                if nodes.index(node) == number:
+                node = node_of(json.decode(await self.expect(b"0"))["sid"])
+                if room is None or (node != owner_of(room)) == far:
                     break
                 self.transport.disconnect(graceful=False)
             self.transport.send(WSMsgType.TEXT, b"40" + self.namespace)
             await self.expect(b"40")
 
         async def enter(self, port: int, workload: Workload, room: str | None) -> str:
+            await self.land(port, room)
             if room is not None:
-                await self.land_on(port, owners[room] ^ far)
-                answer = await self.ask("join", {"room": room})
-            else:
-                # Rooms that are made on each process in turn stay where they are made.
-                await self.land_on(port, owner := next(turns))
-                answer = await self.ask("create", {"game": workload.game, "options": workload.options})
-                owners[answer["room"]] = owner
-                self.transport.disconnect(graceful=False)
-                await self.land_on(port, owner ^ far)
-                answer = await self.ask("resume", {"token": answer["token"]})
-            return str(answer["room"])
+                return str((await self.ask("join", {"room": room}))["room"])
+            seat = await self.ask("create", {"game": workload.game, "options": workload.options})
+            self.transport.disconnect(graceful=False)
+            await self.land(port, seat["room"])
+            return str((await self.ask("resume", {"token": seat["token"]}))["room"])
 
     return Placed
 
 
 @contextlib.contextmanager
-def services() -> Iterator[tuple[list[str], dict[str, psutil.Process]]]:
-    """The tests' own Redis and PostgreSQL. Gives the flags that name them, and their processes."""
+def services() -> Iterator[tuple[list[str], dict[str, psutil.Process], Callable[[str], str]]]:
+    """The tests' own Redis and PostgreSQL. Gives the flags that name them, their processes, and who owns a room."""
     with tempfile.TemporaryDirectory() as folder, contextlib.ExitStack() as stack:
         postgres = importlib.import_module("tests.postgres").Postgres(folder)
         redis = importlib.import_module("tests.cluster.services").Redis(folder)
@@ -99,20 +95,34 @@ def services() -> Iterator[tuple[list[str], dict[str, psutil.Process]]]:
             stack.callback(service.stop)
         postmaster = int(Path(folder, "data", "postmaster.pid").read_text().split()[0])
         processes = {"Redis": psutil.Process(redis.process.pid), "PostgreSQL": psutil.Process(postmaster)}
-        yield [f"--redis={redis.url}", f"--database={postgres.url()}", "--cluster-lease-seconds=20"], processes
+        link = stack.enter_context(psycopg.connect(postgres.url(), autocommit=True))
+
+        def owner_of(room: str) -> str:
+            return str(link.execute("SELECT owner FROM rooms WHERE code = %s", (room,)).fetchall()[0][0])
+
+        yield (
+            [f"--redis={redis.url}", f"--database={postgres.url()}", "--cluster-lease-seconds=20"],
+            processes,
+            owner_of,
+        )
 
 
 @contextlib.asynccontextmanager
 async def running(redis: bool) -> AsyncIterator[Servers]:
     with contextlib.ExitStack() as stack:
         data = stack.enter_context(data_folder())
-        flags, processes = stack.enter_context(services()) if redis else ([], {})
+
+        def worker_of(room: str) -> str:
+            with read_only(journal_path(Path(data), 0)) as link:
+                return worker_name(0 if read_room(link, room) else 1)
+
+        flags, processes, owner_of = stack.enter_context(services()) if redis else ([], {}, worker_of)
         command = [sys.executable, "-m", "rumpus", "serve", *GAMES, "--workers=2", "--port=0", f"--data={data}", *flags]
         process = await asyncio.create_subprocess_exec(*command, cwd=ROOT, stdout=asyncio.subprocess.PIPE)
         try:
             assert process.stdout is not None
             port = int((await process.stdout.readline()).rpartition(b":")[2])
-            yield Servers(port, psutil.Process(process.pid), processes)
+            yield Servers(port, psutil.Process(process.pid), processes, cache(owner_of))
         finally:
             with contextlib.suppress(ProcessLookupError):
                 process.terminate()
@@ -121,7 +131,7 @@ async def running(redis: bool) -> AsyncIterator[Servers]:
 
 async def measure(workload: Workload, redis: bool, far: bool, rate: int, seconds: float) -> Cost:
     async with running(redis) as servers:
-        load = Load(servers, dialect(far), workload)
+        load = Load(servers, dialect(servers.owner_of, far), workload)
         await load.grow(round(rate / workload.rate))
         gc.disable()
         await load.play(_WARM_UP)

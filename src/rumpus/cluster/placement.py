@@ -43,6 +43,10 @@ class Placement:
 
     def choose(self) -> str:
         here = self._mesh.name
+        # In a rush, a report that is a second old would have each node think the others emptier than itself.
+        if abs(self._count_rooms() - self._mine.rooms) >= _SPARE_ROOMS // 2:
+            self._mine = structs.replace(self._mine, rooms=self._count_rooms())
+            self.report()
         node = choose(here, self._loads | {here: structs.replace(self._mine, rooms=self._count_rooms())})
         if load := self._loads.get(node):
             self._loads[node] = structs.replace(load, rooms=load.rooms + 1)
