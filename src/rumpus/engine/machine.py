@@ -1,5 +1,6 @@
 """One room as a state machine: inputs go in one at a time, and one that fails leaves no trace."""
 
+import contextlib
 import hashlib
 from collections.abc import Callable
 from math import inf
@@ -31,17 +32,22 @@ _LARGE = 4096
 _TAIL = 64
 """Such a room is saved after this many inputs, or KiB of their arguments."""
 _FAILED_TICKS = 3
+_UNSAVABLE = (msgspec.MsgspecError, TypeError, ValueError, OverflowError, RecursionError)
 
 
 class Machine:
     __slots__ = (
+        "_checked_game",
+        "_checked_steps",
         "_failed_ticks",
         "_next_timer",
         "_saved_game",
         "_saved_state",
         "_tail",
         "_tail_room",
+        "_wary",
         "core",
+        "late_fault",
         "paranoid",
         "room",
         "steps",
@@ -54,7 +60,12 @@ class Machine:
         """Compares the state with its restored copy after every input."""
         self.steps: list[Step] = []
         """Applied since the owner last took them."""
+        self.late_fault: UnsavableState | None = None
+        """Why inputs that had been applied were undone. The owner reports it, and takes a snapshot."""
         self._tail: list[Step] = []
+        """The steps since the savepoint. After the first `_checked_steps` of them, the game was `_checked_game`."""
+        self._wary = definition.durability == "strict"
+        """Whether the game's types are checked after every input, also between savepoints."""
         self._next_timer: tuple[float, str] = (inf, "")
         self._failed_ticks = 0
         self._save()
@@ -93,7 +104,7 @@ class Machine:
 
     def snapshot(self) -> bytes:
         if self._tail:
-            self._save_or_break()
+            self._save_or_mend()
         return _encode((Raw(self._saved_state), Raw(self._saved_game)))
 
     @property
@@ -102,10 +113,12 @@ class Machine:
         return not self._tail
 
     def encoded_game(self) -> bytes:
-        try:
-            return _encode(self.core.game) if self._tail else self._saved_game
-        except Exception as error:
-            raise BrokenRoom(f"{self.core.definition.game.__name__} cannot be saved: {error}") from error
+        if len(self._tail) > self._checked_steps:
+            try:
+                return _encode(self.core.game)
+            except _UNSAVABLE:
+                self._save_or_mend()
+        return self._checked_game
 
     def step(self, given: Input, at: float, *, muted: bool = False) -> Any:
         """Applies an input at a time on the room's clock, or raises and changes nothing.
@@ -128,13 +141,21 @@ class Machine:
             if self._tail_room <= 0 or self.paranoid:
                 self._save()
             else:
+                # Seats, phases and results are known outside the room, so `_mend` must never have to undo one.
+                if self._wary or core.revision != revision:
+                    self._check_game()
+                    self._checked_steps = len(self._tail) + 1
                 self._tail.append(step)
                 self._tail_room -= 1 if checked is None else 1 + (len(given.args) >> 10)  # type: ignore[union-attr]
         except Exception:
-            self._roll_back()
+            mended = self._roll_back()
             del core.events[events:]
-            core.revision = revision
-            raise
+            core.revision = revision + mended
+            if not mended:
+                raise
+            # The failure may have been an earlier input's doing. So may a timer, which is then gone.
+            gone = type(given) is Fire and given.timer not in core.state.timers
+            return None if gone else self.step(given, at, muted=muted)
         steps = self.steps
         if on_time and steps and (last := steps[-1]).input is TICK and not last.muted:
             steps[-1] = Step(last.at, TICK, last.count + 1)
@@ -207,40 +228,84 @@ class Machine:
         core.random = None
         core.muted = step.muted
 
-    def _save(self) -> None:
+    def _check_game(self) -> None:
         core = self.core
         definition = core.definition
         try:
             game = _encode(core.game)
             # Decoding here finds a value of the wrong type while the input that stored it can still be undone.
             restored = definition.decode_game(game)
-        except (msgspec.MsgspecError, TypeError, OverflowError, RecursionError) as error:
+        except _UNSAVABLE as error:
             raise UnsavableState(f"{definition.game.__name__} cannot be saved: {error}") from None
         if self.paranoid:
             savable.check_value(core.game, restored, definition.game.__name__, {})
-        self._saved_state = _encode(core.state)
-        self._saved_game = game
+        self._checked_game = game
+
+    def _save(self) -> None:
+        definition, state = self.core.definition, _encode(self.core.state)
+        self._check_game()
+        self._saved_state = state
+        game = self._saved_game = self._checked_game
         self._tail.clear()
-        seldom = definition.period or definition.durability == "seats" or len(game) + len(self._saved_state) > _LARGE
+        self._checked_steps = 0
+        seldom = definition.period or definition.durability == "seats" or len(game) + len(state) > _LARGE
         self._tail_room = _TAIL if seldom else 0
 
-    def _save_or_break(self) -> None:
+    def _roll_back(self) -> bool:
+        """Goes back to just after the latest input that was applied, and says whether that took mending."""
+        self._rewind(self._tail)
+        return bool(self._tail) and self._save_or_mend()
+
+    def _rewind(self, steps: list[Step]) -> None:
+        """Loads the savepoint, and applies these steps to it."""
+        core = self.core
+        core.load(_decode_state(self._saved_state), core.definition.decode_game(self._saved_game))
+        try:
+            for step in steps:
+                self._apply_again(step)
+        except Exception as error:
+            raise BrokenRoom(f"An input did not replay as it first ran: {error!r}") from error
+
+    def _apply_again(self, step: Step) -> None:
+        core = self.core
+        events = len(core.events)
+        try:
+            self._begin(step, step.at)
+            apply(core, step.input)
+        finally:
+            del core.events[events:]
+
+    def _save_or_mend(self) -> bool:
         try:
             self._save()
         except UnsavableState as error:
-            raise BrokenRoom(str(error)) from error
+            self._mend(error)
+            return True
+        return False
 
-    def _roll_back(self) -> None:
+    def _mend(self, fault: UnsavableState) -> None:
+        """Applies the unchecked steps again, leaving out any that stores a wrong type or cannot stand without one."""
         core = self.core
-        core.load(_decode_state(self._saved_state), core.definition.decode_game(self._saved_game))
-        if self._tail:
-            kept, core.events = core.events, []
-            try:
-                for step in self._tail:
-                    self._begin(step, step.at)
-                    apply(core, step.input)
-            except Exception as error:
-                raise BrokenRoom(f"An input did not replay as it first ran: {error!r}") from error
-            finally:
-                core.events = kept
-            self._save_or_break()
+        revision, unchecked = core.revision, self._tail[self._checked_steps :]
+        self._rewind(self._tail[: self._checked_steps])
+        try:
+            self._save()
+        except UnsavableState as error:
+            raise BrokenRoom(f"The inputs did not replay as they first ran: {error}") from error
+        for step in unchecked:
+            if not self._stands(step):
+                self._rewind([])
+                self._begin(step, step.at)  # Its number stays used, so later inputs draw the same chance.
+                self._save()
+        core.revision = revision + 1
+        self._wary = True
+        self.late_fault = UnsavableState(f"{fault}. One of the last {len(unchecked)} inputs stored it, and is undone.")
+
+    def _stands(self, step: Step) -> bool:
+        revision = self.core.revision
+        with contextlib.suppress(Exception):
+            self._apply_again(step)
+            if self.core.revision == revision:
+                self._save()
+                return True
+        return False

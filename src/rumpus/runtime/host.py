@@ -343,6 +343,10 @@ class Host:
         self._revision = core.revision
         if self.recorder.ending:
             return
+        if (fault := self.machine.late_fault) is not None:
+            self.machine.late_fault = None
+            self.report(fault)
+            self.recorder.ask_snapshot()
         if self._awaited and all(one not in core.members or core.members[one].connected for one in self._awaited):
             self._awaited = []
             self._origin = min(self._origin, self.rooms.time() - state.now)
