@@ -1,5 +1,6 @@
 """Who answers an HTTP request: long-polling, our routes, the pages or the author's application."""
 
+import asyncio
 from collections.abc import Sequence
 
 from starlette.applications import Starlette
@@ -11,6 +12,8 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from rumpus.store.database import Unavailable
 
+_STARTS_PER_TURN = 16
+
 
 def site(
     polling: ASGIApp, routes: Sequence[BaseRoute], pages: Sequence[BaseRoute], app: ASGIApp | None, *, has_static: bool
@@ -18,7 +21,7 @@ def site(
     routes = [Route("/ping", _ping), *routes]
     starlette = Starlette(routes=[*routes, *pages], exception_handlers={Unavailable: _unavailable})
     starlette.router.redirect_slashes = app is None
-    ours = _redirecting_by_path(starlette)
+    ours = _taking_turns(_redirecting_by_path(starlette))
 
     async def answer(scope: Scope, receive: Receive, send: Send) -> None:
         if scope["path"] in ("/socket.io/", "/socket.io"):
@@ -33,6 +36,18 @@ def site(
             await _unless_missing(app, ours, scope, receive, send)
         else:
             await _unless_missing(ours, app, scope, receive, send)
+
+    return answer
+
+
+def _taking_turns(app: ASGIApp) -> ASGIApp:
+    """A crowd of requests starts a few at a time, so that rooms run in between."""
+    starting = asyncio.Semaphore(_STARTS_PER_TURN)
+
+    async def answer(scope: Scope, receive: Receive, send: Send) -> None:
+        async with starting:
+            await asyncio.sleep(0)
+        await app(scope, receive, send)
 
     return answer
 
