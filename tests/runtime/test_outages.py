@@ -1,11 +1,15 @@
 import asyncio
+import contextlib
 import resource
+import sqlite3
 import sys
 
 import pytest
 
 from rumpus import Refused, Room
 from rumpus.adapter import Plan
+from rumpus.engine.inputs import Act
+from rumpus.store.folder import journal_path
 from tests.native import Native
 from tests.runtime.rig import Tally
 from tests.serving import until
@@ -113,3 +117,31 @@ async def test_a_real_server_whose_files_cannot_grow_shows_nothing_until_they_ca
     await server.kill()
     bob = await Native.enter(node, await launch("examples/tictactoe"), "resume", token=bob.seat["token"])
     assert bob.view["public"]["cells"][4] == 0
+
+
+async def test_an_input_that_cannot_be_stored_costs_no_room_its_actions(rig):
+    await rig.start()
+    ann, bob = await rig.enter(), await rig.enter()
+    answers = [ann.act("add"), bob.act("add")]
+    with pytest.raises(ZeroDivisionError):
+        rig.host(bob).step(Act(bob.id, "fail", b"{}", 2**70))
+    async with asyncio.timeout(20):
+        assert await asyncio.gather(*answers) == [1, 1]
+    await rig.crash()
+    await rig.start()
+    assert (rig.game(ann).total, rig.game(bob).total) == (1, 1)
+
+
+@pytest.mark.parametrize("damage", ["UPDATE rooms SET saved = x'c1'", "UPDATE headers SET header = x'90'"])
+async def test_one_damaged_room_does_not_keep_the_others_down(rig, damage):
+    await rig.start()
+    ann, bob = await rig.enter(), await rig.enter()
+    await rig.stop()
+    with contextlib.closing(sqlite3.connect(journal_path(rig.folder), isolation_level=None)) as link:
+        link.execute(f"{damage} WHERE code = ?", (ann.code,))
+    async with asyncio.timeout(20):
+        await rig.start()
+    assert (list(rig.rooms.hosts), "damaged" in rig.rooms.aside[ann.code]) == ([bob.code], True)
+    with pytest.raises(Refused, match="broken"):
+        await rig.back(ann)
+    assert not await rig.rooms.discard(ann.code)

@@ -1,5 +1,6 @@
 """Gathers what one room has to write down, and says how soon."""
 
+import logging
 from enum import IntEnum
 from math import inf
 from zlib import crc32
@@ -10,6 +11,8 @@ from rumpus.engine.machine import Machine
 from rumpus.runtime.hosted import Hosted
 from rumpus.runtime.listing import Presence
 from rumpus.store.journal import ASIDE, ASLEEP, ENDED, ERASED, LIVE, Entry, Header, Status, Stored
+
+log = logging.getLogger("rumpus")
 
 _encode = msgpack.Encoder().encode
 _SPACING = {"strict": (8, 160), "lagged": (64, 16), "seats": (0, inf)}
@@ -93,10 +96,16 @@ class Recorder:
             return None
         machine = self._machine
         state = machine.core.state
-        if self.ending or self._personal or state.number >= self._snapshot_due:
+        try:
+            if self.ending or self._personal or state.number >= self._snapshot_due:
+                entry = self._with_snapshot(clock)
+            else:
+                entry = Entry(state.code, state.epoch, clock, crc32(machine.encoded_game()), _encode(machine.steps))
+        except (OverflowError, TypeError, UnicodeError):
+            # Other rooms share this commit, and a snapshot stands for the inputs as well.
+            log.exception("An input of room %s cannot be stored, so its replay will have a gap", state.code)
+            machine.steps = []
             entry = self._with_snapshot(clock)
-        else:
-            entry = Entry(state.code, state.epoch, clock, crc32(machine.encoded_game()), _encode(machine.steps))
         machine.steps = []
         if self._changed:
             entry.memories, self._changed = self._changed, {}

@@ -31,7 +31,7 @@ from rumpus.runtime.tasks import Tasks
 from rumpus.runtime.thinking import Thinking
 from rumpus.store.directory import Directory, LocalDirectory
 from rumpus.store.drivers import Unavailable
-from rumpus.store.journal import ASIDE, ASLEEP, ENDED, ERASED, LIVE, Entry, Journal, Status, Stored
+from rumpus.store.journal import ASIDE, ASLEEP, ENDED, ERASED, LIVE, Damaged, Entry, Journal, Status, Stored
 
 log = logging.getLogger("rumpus")
 
@@ -167,6 +167,10 @@ class Rooms:
                 log.error("A room waits to be loaded. %s", error)
                 await asyncio.sleep(_RETRY_SECONDS)
                 continue
+            except Damaged as error:
+                log.error("Room %s is set aside. %s", code, error)
+                self.aside[code] = str(error)
+                break
             if stored is None or stored.header.status == ENDED:
                 break
             if code not in self.hosts and code not in self._leaving and not self._stopping:
@@ -184,7 +188,10 @@ class Rooms:
         """Deletes a room that is set aside, and says whether there was one."""
         if leaving := self._leaving.get(code):
             await leaving.wait()
-        if code not in self.aside or (stored := await self.journal.load(code)) is None or code not in self.aside:
+        stored = None
+        with contextlib.suppress(Damaged):
+            stored = await self.journal.load(code) if code in self.aside else None
+        if stored is None or code not in self.aside:
             return False
         del self.aside[code]
         self._leaving[code] = gone = asyncio.Event()

@@ -21,6 +21,10 @@ ERASED: Final = "erased"
 """It has closed, and nothing of it is kept."""
 
 
+class Damaged(Exception):
+    """One room's stored data cannot be read, and trying again will not help."""
+
+
 class Header(Struct, frozen=True, array_like=True, gc=False):
     """What is known of a stored room without loading it."""
 
@@ -96,7 +100,7 @@ class Journal(Protocol):
         """Stores all of these or none, trying until it can, and then calls `done` on the loop, perhaps at once."""
 
     async def load(self, code: str) -> Stored | None:
-        """The room that has this code, even if it has ended."""
+        """The room that has this code, even if it has ended. May raise `Damaged`."""
 
     async def recent(self, code: str, commits: int) -> list[bytes]:
         """The steps of the room's latest commits, oldest first, as far as its history is kept."""

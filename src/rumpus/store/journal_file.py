@@ -14,12 +14,12 @@ from collections.abc import AsyncIterator, Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, Self
 
-from msgspec import Struct, msgpack
+from msgspec import DecodeError, Struct, msgpack
 
 from rumpus.store import journal_tables as tables
 from rumpus.store.directory import Listing
 from rumpus.store.drivers import StoreError, Unavailable
-from rumpus.store.journal import ASLEEP, ERASED, LIVE, Entry, Status, Stored
+from rumpus.store.journal import ASLEEP, ERASED, LIVE, Damaged, Entry, Status, Stored
 from rumpus.store.journal_checkpoints import Checkpoints
 from rumpus.store.journal_log import Tail, read_tails
 
@@ -93,7 +93,12 @@ class JournalFile:
 
     async def load(self, code: str) -> Stored | None:
         with self._reading():
-            row = tables.read_room(self._link, code)
+            try:
+                row = tables.read_room(self._link, code)
+            except (DecodeError, sqlite3.DatabaseError) as error:
+                if isinstance(error, sqlite3.OperationalError):
+                    raise
+                raise Damaged(f"Its data in {self._path} is damaged: {error}") from error
         if row is None:
             return None
         if tail := self._tails.get(code):
