@@ -125,6 +125,7 @@ class Route:
             return await answered
         finally:
             self._calls = tuple(call for call in self._calls if call[0] != number)
+            del answered  # A refusal's traceback leads here, and that cycle would keep the connection in memory.
 
     async def find(self, key: str) -> str | None:
         """The code of the newest room that was bound to this key."""

@@ -9,6 +9,7 @@ import pytest
 
 from rumpus import Game, Lobby, Player, Refused, Room, Struct, action, field
 from rumpus.engine.core import Core
+from rumpus.protocols.route import Route
 from tests.native import Native
 from tests.serving import until
 
@@ -141,6 +142,22 @@ async def test_a_call_completes_after_the_close_with_no_handler_and_the_room_is_
     await until(
         lambda: gc.collect() >= 0 and all(o.state.code != ann.room for o in gc.get_objects() if type(o) is Core)
     )
+
+
+async def test_a_connection_that_was_refused_is_freed_without_the_collector(server, node):
+    def routes():
+        return sum(issubclass(type(thing), Route) and thing.context is server.context for thing in gc.get_objects())
+
+    ann = await Native.connect(node, server)
+    gc.disable()
+    try:
+        assert await ann.refusal("join", room="BCDFGH") == "no_such_room"
+        assert await ann.refusal("create", game="secrets", args={"secret": "refuse"}) == "unwelcome"
+        assert routes() == 1
+        await ann.client.close()
+        await until(lambda: not routes())
+    finally:
+        gc.enable()
 
 
 async def test_refused_joins_and_joins_whose_hook_raises_leak_nothing(server, node):
