@@ -6,7 +6,7 @@ from heapq import heappop, heappush
 from time import monotonic
 from typing import Protocol
 
-logger = logging.getLogger("rumpus.wire")
+log = logging.getLogger("rumpus.wire")
 
 
 class Sleeper(Protocol):
@@ -67,5 +67,5 @@ class Alarms:
                     try:
                         sleeper.on_alarm()
                     except Exception:
-                        logger.exception("A connection's deadline could not be handled")
+                        log.exception("A connection's deadline could not be handled")
         self._arm()

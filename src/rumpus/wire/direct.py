@@ -5,9 +5,9 @@ from collections.abc import Callable
 from msgspec import Raw
 
 from rumpus.wire.connection import Handshake
-from rumpus.wire.hub import Hub, guarded, logger
+from rumpus.wire.hub import Hub, guarded, log
 from rumpus.wire.payload import Fault
-from rumpus.wire.peer import NOBODY, Peer
+from rumpus.wire.peer import NO_RECEIVER, Peer
 
 Parser = Callable[[bytes, int], tuple[str, Raw]]
 """From a message and the nesting limit to its name and argument. It raises `Fault`."""
@@ -19,7 +19,7 @@ class DirectPeer(Peer):
     def __init__(self, hub: Hub, handshake: Handshake, parse: Parser) -> None:
         super().__init__(hub, handshake)
         self._parse = parse
-        self.receiver = NOBODY
+        self.receiver = NO_RECEIVER
 
     def on_text(self, data: bytes) -> None:
         over_rate = self.over_rate()
@@ -35,7 +35,7 @@ class DirectPeer(Peer):
         try:
             self.receiver.on_message(name, [argument], None)
         except Exception:
-            logger.exception("A receiver failed on the message %r", name[:64])
+            log.exception("A receiver failed on the message %r", name[:64])
 
     def cut(self) -> None:
         self.close()
@@ -53,5 +53,5 @@ class DirectPeer(Peer):
         self.release()
 
     def _report_close(self) -> None:
-        receiver, self.receiver = self.receiver, NOBODY
+        receiver, self.receiver = self.receiver, NO_RECEIVER
         guarded(receiver.on_close)

@@ -14,7 +14,7 @@ from rumpus.wire.connection import Acceptor, Gate, Handshake, Rejected
 from rumpus.wire.settings import WireSettings
 from rumpus.wire.trust import Trust, subscriber
 
-logger = logging.getLogger("rumpus.wire")
+log = logging.getLogger("rumpus.wire")
 
 GOODBYE_SECONDS = 0.5
 """How long a closing server waits for clients to take their last messages."""
@@ -40,13 +40,13 @@ def guarded(call: Callable[..., object], *args: object) -> None:
     try:
         call(*args)
     except Exception:
-        logger.exception("%s failed", getattr(call, "__qualname__", "A callback"))
+        log.exception("%s failed", getattr(call, "__qualname__", "A callback"))
 
 
 def _rejection(error: Exception) -> Rejected:
     if isinstance(error, Rejected):
         return error
-    logger.error("A gate failed", exc_info=error)
+    log.error("A gate failed", exc_info=error)
     return Rejected(500, "The server failed while letting you in.")
 
 
@@ -88,7 +88,7 @@ class Hub:
         try:
             self.before_flush()
         except Exception:
-            logger.exception("before_flush failed")
+            log.exception("before_flush failed")
         while self._doomed:
             self._doomed.pop().close()
         self.flush_coming = self._scheduled
@@ -97,7 +97,7 @@ class Hub:
             try:
                 output.flush()
             except Exception:
-                logger.exception("A write failed")
+                log.exception("A write failed")
 
     def admit(self, peer: Closable, address: str) -> None:
         if self._stopping:

@@ -7,11 +7,11 @@ from time import monotonic
 from msgspec import Raw
 
 from rumpus.wire.connection import Acceptor, Connection, Handshake, Receiver
-from rumpus.wire.hub import Hub, logger
+from rumpus.wire.hub import Hub, log
 from rumpus.wire.payload import Fault, Violation
 
 
-class Nobody:
+class _NoReceiver:
     """The receiver before a connection is accepted and after it is closed."""
 
     def on_message(self, name: str, args: Sequence[Raw], ack: int | None) -> None: ...
@@ -21,16 +21,16 @@ class Nobody:
     def on_close(self) -> None: ...
 
 
-NOBODY: Receiver = Nobody()
+NO_RECEIVER: Receiver = _NoReceiver()
 
 
 def accept(acceptor: Acceptor, connection: Connection) -> Receiver:
     try:
         return acceptor(connection)
     except Exception:
-        logger.exception("An acceptor failed")
+        log.exception("An acceptor failed")
         connection.close()
-        return NOBODY
+        return NO_RECEIVER
 
 
 class Peer:

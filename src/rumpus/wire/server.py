@@ -15,7 +15,7 @@ from rumpus.wire.plain import PlainSocket
 from rumpus.wire.settings import WireSettings
 from rumpus.wire.socketio.session import Namespace, SocketSession
 from rumpus.wire.tcp import TcpProtocol
-from rumpus.wire.upgrade import Route, Upgrade
+from rumpus.wire.upgrade import Upgrade, Upgrader
 
 
 class Wire:
@@ -24,7 +24,7 @@ class Wire:
     def __init__(self, settings: WireSettings) -> None:
         self.settings = settings
         self._hub = hub = Hub(settings)
-        self._routes: dict[str, Route] = {}
+        self._routes: dict[str, Upgrader] = {}
         self._namespaces: dict[bytes, Namespace] = {}
         self._listeners: list[asyncio.Server] = []
         self.stats = hub.stats
@@ -61,7 +61,7 @@ class Wire:
         self._route(path, endpoint.upgrade)
         return endpoint
 
-    def _route(self, path: str, route: Route) -> None:
+    def _route(self, path: str, route: Upgrader) -> None:
         if path.rstrip("/") in self._routes:
             raise ValueError(f"The path {path} is already served")
         self._routes[path.rstrip("/")] = route

@@ -16,14 +16,14 @@ from rumpus.wire.websocket import Reader, WebSocket
 
 _KEY = re.compile(r"[A-Za-z0-9+/]{22}==")
 
-Route = Callable[["Upgrade", Handshake], None]
+Upgrader = Callable[["Upgrade", Handshake], None]
 """Accepts or refuses an upgrade, now or later. It may raise `Rejected`."""
 
 
 class Upgrade(asyncio.Protocol):
     """uvicorn makes one for each upgrade, and feeds it the whole request with the header names in lower case."""
 
-    def __init__(self, hub: Hub, routes: Mapping[str, Route], **uvicorn_arguments: Any) -> None:
+    def __init__(self, hub: Hub, routes: Mapping[str, Upgrader], **uvicorn_arguments: Any) -> None:
         self._hub = hub
         self._routes = routes
         self._uvicorn_arguments = uvicorn_arguments

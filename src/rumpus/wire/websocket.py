@@ -9,7 +9,7 @@ from picows import WSFrame, WSListener, WSMsgType, WSTransport
 
 from rumpus.wire import frames
 from rumpus.wire.adoption import adopt
-from rumpus.wire.hub import Hub, logger
+from rumpus.wire.hub import Hub, log
 from rumpus.wire.payload import Fault, Violation, require_utf8, too_large
 from rumpus.wire.stream import Stream
 
@@ -117,7 +117,7 @@ class WebSocket(WSListener):
             else:
                 self._on_rare_frame(kind, data, final)
         except Exception:
-            logger.exception("A WebSocket frame could not be handled")
+            log.exception("A WebSocket frame could not be handled")
             self._abort()
 
     def _on_rare_frame(self, kind: WSMsgType, data: bytes, final: bool) -> None:

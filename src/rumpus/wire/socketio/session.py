@@ -11,10 +11,10 @@ from rumpus.wire.connection import Acceptor, Gate, Handshake, Rejected
 from rumpus.wire.engineio.codec import Blob
 from rumpus.wire.engineio.session import NEVER, Session
 from rumpus.wire.frames import frame
-from rumpus.wire.hub import Hub, guarded, logger
+from rumpus.wire.hub import Hub, guarded, log
 from rumpus.wire.message import Message
 from rumpus.wire.payload import Fault, Violation, too_large
-from rumpus.wire.peer import NOBODY, accept
+from rumpus.wire.peer import NO_RECEIVER, accept
 from rumpus.wire.socketio import codec
 from rumpus.wire.socketio.codec import EVENT, HEADER, decode_event
 from rumpus.wire.stream import Stream
@@ -52,7 +52,7 @@ class Channel:
         self._session = session
         self.namespace = namespace
         self.handshake = handshake
-        self.receiver = NOBODY
+        self.receiver = NO_RECEIVER
         self.open = False
         self.stream: Stream | None = None
         """The WebSocket's, while the channel is open on one. A broadcast then touches nothing else of the session."""
@@ -85,7 +85,7 @@ class Channel:
         return self.open and await self._session.alive(seconds) and self.open
 
     def report_close(self) -> None:
-        receiver, self.receiver = self.receiver, NOBODY
+        receiver, self.receiver = self.receiver, NO_RECEIVER
         guarded(receiver.on_close)
 
 
@@ -150,7 +150,7 @@ class SocketSession(Session):
             try:
                 channel.receiver.on_message(name, args, ack)
             except Exception:
-                logger.exception("A receiver failed on the event %r", name[:64])
+                log.exception("A receiver failed on the event %r", name[:64])
 
     def _expect(self, binary: _BinaryPacket) -> None:
         """Wait for the packet's next attachment, or deliver it if it has them all."""
