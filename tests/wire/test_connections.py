@@ -94,7 +94,7 @@ async def test_a_receiver_that_raises_is_logged_and_harms_nobody(rig, caplog):
 
 
 async def test_refusals_and_failing_hooks_leak_nothing(rig, monkeypatch):
-    monkeypatch.setattr("rumpus.wire.hub.logger.disabled", True)
+    monkeypatch.setattr("rumpus.wire.hub.log.disabled", True)
 
     def refuse(handshake):
         raise Rejected(403, "No.")
