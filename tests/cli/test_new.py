@@ -1,10 +1,14 @@
 import sys
 
+import psutil
 import pytest
 from click.testing import CliRunner
 
 from rumpus.cli import COMMANDS, main
-from tests.commands import RUMPUS, run
+from rumpus.client import connect
+from tests.cli.test_dev import has_ended
+from tests.commands import run, running
+from tests.serving import until
 
 
 @pytest.fixture(autouse=True)
@@ -43,10 +47,24 @@ def test_a_new_project_passes_its_own_tests(tmp_path):
     assert "rumpus-data" in (tmp_path / "space race/.gitignore").read_text()
 
 
-@pytest.mark.parametrize("name", ["random", "game"])
-def test_a_project_named_like_a_module_loads(tmp_path, name):
-    new(name)
-    assert "roll:" in run(*RUMPUS, "types", cwd=tmp_path / name)
+async def test_projects_of_any_name_are_served_together_and_a_heavy_bot_ends_with_a_killed_server(tmp_path):
+    names = ["poker", "random", "game", "space-race"]
+    for name in names:
+        new(name)
+    game = tmp_path / "space-race/game.py"
+    game.write_text(game.read_text().replace("(Bot):\n", "(Bot):\n    heavy = True\n"))
+    async with running("serve", *names, cwd=tmp_path) as server:
+        await server.serving()
+        assert "serving poker, random, gamegame, spacerace" in server.log.read_text()
+        async with connect(server.url) as client:
+            seat = await client.create("spacerace")
+            await seat.request("start")
+            await seat.act("bank")
+            await seat.next_event("rolled")
+        thinkers = psutil.Process(server.process.pid).children()
+        assert thinkers
+        server.process.kill()
+        await until(lambda: all(map(has_ended, thinkers)))
 
 
 def test_nothing_is_overwritten(tmp_path):

@@ -5,7 +5,9 @@ from __future__ import annotations
 import asyncio
 import logging
 import multiprocessing
+import os
 import signal
+import threading
 from collections.abc import Awaitable
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 from inspect import iscoroutinefunction
@@ -58,11 +60,8 @@ class Thinking:
 
     async def _think_elsewhere(self, bot: Bot, sight: Sight[Any, Any]) -> tuple[Move | None, Bot]:
         if self._pool is None:
-            # Ctrl-C reaches these processes too, and each would print a traceback.
             self._pool = ProcessPoolExecutor(
-                mp_context=multiprocessing.get_context("spawn"),
-                initializer=signal.signal,
-                initargs=(signal.SIGINT, signal.SIG_DFL),
+                mp_context=multiprocessing.get_context("spawn"), initializer=_follow_server
             )
         seed = sight.random.getrandbits(64)
         try:
@@ -70,6 +69,19 @@ class Thinking:
         except BrokenExecutor:
             self._pool = None
             raise
+
+
+def _follow_server() -> None:
+    """Has a bot's process end with the server, even with one that is killed."""
+
+    def watch() -> None:
+        if server := multiprocessing.parent_process():
+            server.join()
+            os._exit(0)
+
+    # Ctrl-C reaches these processes too, and each would print a traceback.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    threading.Thread(target=watch, daemon=True).start()
 
 
 async def _think(bot: Bot, sight: Sight[Any, Any]) -> tuple[Move | None, Bot]:

@@ -19,6 +19,7 @@ from rumpus.engine.errors import Refused
 from rumpus.engine.game import Game
 from rumpus.protocols.bundle import Bundle
 from rumpus.runtime.hosted import Hosted
+from rumpus.runtime.projects import package_of
 
 Kind = TypeVar("Kind")
 
@@ -134,6 +135,8 @@ def _import_file(path: Path) -> ModuleType:
     # With its folder in the name, two projects that each have a game.py can be served together.
     while (root / "__init__.py").exists() or (parts == ["game"] and _can_name_package(root)):
         root, parts = root.parent, [root.name, *parts]
+    if parts == ["game"]:
+        parts.insert(0, package_of(root))
     for folder in (root, path.parent):
         if str(folder) not in sys.path:
             sys.path.append(str(folder))
