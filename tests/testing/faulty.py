@@ -74,13 +74,19 @@ class PaysAPlayerWhoLeft(Solo):
 
     @action
     def buy(self, room: Room, player: Player) -> None:
-        room.change_counter(player, "chips", -10, then=self.deal)
+        room.change_counter(player, "chips", 10, then=self.deal)
 
     def deal(self, room: Room, chips: int, who: int) -> None:
         self.cards[who] = room.random.randrange(52)
         if len(self.cards) == 2:
             room.record(winners=[room.player(max(self.cards, key=self.cards.get))])
             self.cards = {}
+
+
+class CrashesOnClosing(Solo):
+    def on_close(self, room: Room) -> None:
+        if room.players:
+            raise KeyError("chips")
 
 
 class SharesAList(Solo):

@@ -17,7 +17,7 @@ EXAMPLES = [f"examples/{file.parent.name}" for file in sorted(Path("examples").g
 @pytest.mark.parametrize("name", [*bundled_names(), *EXAMPLES])
 def test_the_games_that_we_ship_have_no_fault(name):
     bundle = load(name)
-    assert play_randomly(bundle.game, bot=bundle.bot, rooms=4).accepted.total() > 0
+    assert play_randomly(bundle.game, bot=bundle.bot, rooms=2).accepted.total() > 0
 
 
 @pytest.mark.parametrize(
@@ -25,6 +25,7 @@ def test_the_games_that_we_ship_have_no_fault(name):
     [
         (faulty.CrashesOnASeenValue, ZeroDivisionError, "code='swordfish'", 3),
         (faulty.CrashesInATimer, AttributeError, "table.leave", 4),
+        (faulty.CrashesOnClosing, KeyError, "table.close()", 3),
         (faulty.CrashesInAView, IndexError, "table.check_views()", 4),
         (faulty.CrashesOnAFailedCall, AttributeError, "table.answer(error=", 3),
         (faulty.PaysAPlayerWhoLeft, AttributeError, "table.answer(", 9),

@@ -5,7 +5,8 @@ from msgspec import Raw, json, structs
 from rumpus.engine import acting, events, inputs, lifecycle, seating, starting
 from rumpus.engine.core import Core
 from rumpus.engine.errors import Refused
-from rumpus.engine.state import CLOSED, FINISHED, LOBBY, NO_SEAT, Player
+from rumpus.engine.results import COUNTER_SERVICE, CounterChange
+from rumpus.engine.state import CLOSED, FINISHED, LOBBY, NO_SEAT, Callback, Player
 
 _RESTART_GRACE = 15.0
 """However impatient a game is, nobody loses their seat to a restart before their client can be back."""
@@ -147,11 +148,24 @@ def _fire(core: Core, key: str) -> None:
 
 
 def _answer(core: Core, answer: inputs.Answer) -> None:
-    callback = core.state.calls.pop(answer.call).callback
+    call = core.state.calls.pop(answer.call)
+    callback = call.callback
     core.revision += 1
+    if call.is_purchase and answer.error is None and not _can_deliver(core, callback):
+        account, name, by, floor, initial = json.decode(call.args, type=CounterChange)
+        core.request(COUNTER_SERVICE, (account, name, -by, floor, initial), Callback())
+        answer = structs.replace(answer, error="The player has left, so the counter is changed back.")
     method, value = (callback.then, Raw(answer.result)) if answer.error is None else (callback.otherwise, answer.error)
     if method is not None and core.state.phase != CLOSED:
         core.run_callback(method, json.encode([value, *json.decode(callback.context, type=list[Raw])]))
+
+
+def _can_deliver(core: Core, callback: Callback) -> bool:
+    """An input is muted once its handler has raised, and a rematch clears every callback."""
+    if core.muted or callback.then is None or core.state.phase == CLOSED:
+        return False
+    buyer = core.members.get(json.decode(callback.context)[0])
+    return buyer is not None and not buyer.is_bot
 
 
 def _wake(core: Core, wall_time: float) -> None:

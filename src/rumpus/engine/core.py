@@ -131,10 +131,10 @@ class Core:
         self.state.timers = {key: timer for key, timer in self.state.timers.items() if not chosen(key, timer)}
         self.rescheduled = True
 
-    def request(self, target: str, args: tuple[object, ...], callback: Callback) -> None:
+    def request(self, target: str, args: tuple[object, ...], callback: Callback, *, is_purchase: bool = False) -> None:
         state = self.state
         state.last_call += 1
-        state.calls[f"{state.uid}-{state.last_call}"] = Call(target, json.encode(args), callback)
+        state.calls[f"{state.uid}-{state.last_call}"] = Call(target, json.encode(args), callback, is_purchase)
         self.revision += 1
 
 

@@ -9,6 +9,9 @@ from rumpus.engine.state import Callback, Placing, Player
 RESULT_SERVICE: Final = "result"
 COUNTER_SERVICE: Final = "counter"
 
+CounterChange = tuple[int, str, int, int, int]
+"""The account, the name, the change, the floor and the initial value."""
+
 
 class Result(TypedDict, total=False):
     """The keywords of `room.finish` and `room.record`. Each mapping is by player id."""

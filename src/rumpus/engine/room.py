@@ -226,15 +226,18 @@ class Room:
         initial: int = 0,
         then: Method | None = None,
         otherwise: Method | None = None,
+        context: tuple[object, ...] = (),
     ) -> None:
         """Changes a counter on the player's account, exactly once, unless that would take it below the floor.
 
-        Afterwards `then(room, value, player_id)` runs, or `otherwise(room, error, player_id)`.
+        Afterwards `then(room, value, player_id, *context)` runs, or `otherwise(room, error, player_id, *context)`.
+        A decrease is given back if its `then` raises, or if the player, the game or the room is gone by that time.
         """
         if player.account is None:
             raise Refused("login_required", f"Log in to keep {name}.")
         change = (player.account, name, by, floor, initial)
-        self._core.request(results.COUNTER_SERVICE, change, self._callback(then, otherwise, (player.id,)))
+        callback = self._callback(then, otherwise, (player.id, *context))
+        self._core.request(results.COUNTER_SERVICE, change, callback, is_purchase=by < 0 and then is not None)
 
     def _callback(self, then: Method | None, otherwise: Method | None, context: tuple[object, ...]) -> Callback:
         names = [None if method is None else method.__name__ for method in (then, otherwise)]

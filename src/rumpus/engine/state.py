@@ -65,6 +65,8 @@ class Call(Struct, array_like=True, gc=False):
     """`module:function`, or the name of a service of the server."""
     args: bytes
     callback: Callback
+    is_purchase: bool = False
+    """It takes from a counter for the sake of its `then`, so it is given back if that cannot run."""
 
 
 class Placing(Struct, frozen=True):

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 import msgspec
 
 from rumpus.engine.errors import Refused
-from rumpus.engine.results import COUNTER_SERVICE, RESULT_SERVICE
+from rumpus.engine.results import COUNTER_SERVICE, RESULT_SERVICE, CounterChange
 from rumpus.runtime.calls import Service
 from rumpus.server.accounts import AccountService, CounterRefused
 from rumpus.store.database import Unavailable
@@ -28,7 +28,7 @@ def services(accounts: AccountService) -> dict[str, Service]:
         await _until_stored(lambda: accounts.record(key, outcome))
 
     async def counter(key: str, game: str, args: bytes) -> int:
-        change = msgspec.json.decode(args, type=tuple[int, str, int, int, int])
+        change = msgspec.json.decode(args, type=CounterChange)
         try:
             return await _until_stored(lambda: accounts.change_counter(key, *change))
         except CounterRefused as refusal:

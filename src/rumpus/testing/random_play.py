@@ -99,6 +99,8 @@ class _Crowd:
                 if accepted or self._take.error:
                     break
             self._played.finished += not had_result and self._table.result is not None
+        if self._table.room.phase != CLOSED:
+            self._take.run(Line("close"))
 
     def _choices(self) -> Iterator[Line]:
         """What to try, until something is accepted."""

@@ -16,7 +16,7 @@ from rumpus.engine.errors import Refused
 from rumpus.engine.events import Event
 from rumpus.engine.game import Game
 from rumpus.engine.machine import Machine
-from rumpus.engine.results import RESULT_SERVICE
+from rumpus.engine.results import COUNTER_SERVICE, RESULT_SERVICE, CounterChange
 from rumpus.engine.room import Room
 from rumpus.engine.state import Call, Placing, Player
 from rumpus.testing.replays import Replayer, Run, fields_of, fingerprint
@@ -62,9 +62,11 @@ class Table(Generic[G]):
         self.bots = None if bot is None else Bots(self.machine, bot, Random(seed))
         self.refused_moves: list[tuple[Move, Refused]] = []
         """What bots tried in vain."""
+        self.counters: dict[tuple[int, str], int] = {}
+        """Each balance that `settle` has changed, by account and name."""
         self._steps = [inputs.Step(0.0, create)]
         self._trail = [fingerprint(self.machine)] if check else []
-        self._settle()
+        self._catch_up()
         for name in names:
             self.join(name)
         for _ in range(bots if names else 0):
@@ -149,6 +151,21 @@ class Table(Generic[G]):
     def rematch(self, player: Player) -> None:
         self.step(inputs.Rematch(player.id))
 
+    def close(self) -> None:
+        """Ends the room, as an operator would."""
+        self.step(inputs.Close(None))
+
+    def settle(self) -> None:
+        """Makes every waiting change of a counter, as the server would, and those that they lead to."""
+        while key := next((key for key, call in self.calls.items() if call.target == COUNTER_SERVICE), None):
+            account, name, by, floor, initial = json.decode(self.calls[key].args, type=CounterChange)
+            value = self.counters.get((account, name), initial) + by
+            if by < 0 and value < floor:
+                self.step(inputs.Answer(key, error=f"Counter {name!r} would fall below {floor}"))
+            else:
+                self.counters[account, name] = value
+                self.step(inputs.Answer(key, json.encode(value)))
+
     def answer(self, result: object = None, *, error: str | None = None) -> None:
         """Ends the oldest outside call with this result or error."""
         self.step(inputs.Answer(next(iter(self.calls)), json.encode(result), error))
@@ -159,7 +176,7 @@ class Table(Generic[G]):
         if self._trail:
             self._steps.append(inputs.Step(at, given))
             self._trail.append(fingerprint(self.machine))
-        self._settle()
+        self._catch_up()
         return result
 
     def advance(self, seconds: float) -> None:
@@ -184,7 +201,9 @@ class Table(Generic[G]):
     def play_out(self, seconds: float = 24 * 3600) -> list[Placing]:
         """Lets bots and timers finish the game."""
         if not self.play_until(lambda: self.result, seconds):
-            raise AssertionError(f"The game has no result after {seconds} s, and is in the phase {self.room.phase!r}")
+            due = self.machine.due - self.now
+            hint = f" Its next timer is {due:.0f} s away: give play_out more `seconds`." if due < inf else ""
+            raise AssertionError(f"The game has no result after {seconds} s, in the phase {self.room.phase!r}.{hint}")
         return self.result or []
 
     def replay(self) -> Machine:
@@ -210,7 +229,7 @@ class Table(Generic[G]):
             raise ValueError("A Table with check=False keeps no states to compare a replay with")
         replayer.check(self._steps, Run(self._trail, fields_of(self.machine)))
 
-    def _settle(self) -> None:
+    def _catch_up(self) -> None:
         events = self.machine.take_events()
         self.events += [event for event in events if event.encoded is not None]
         if self.bots is not None:
