@@ -74,7 +74,8 @@ async def test_a_token_takes_the_seat_and_numbers_on(serve):
         await two.request("list")
 
 
-async def test_a_server_that_cannot_be_reached_is_named(serve, proxy):
+async def test_a_server_that_cannot_be_reached_is_named(serve, proxy, monkeypatch):
+    monkeypatch.setattr("rumpus.client.line._QUIET_SECONDS", 0.1)
     network = await proxy((await serve(Sink)).url)
     network.cut()
     with pytest.raises(ConnectionError, match=network.url):

@@ -120,7 +120,7 @@ class Client:
             if name in ("view", "patch", "event"):
                 seat._receive(name, data)
             elif name == "ended" and data["room"] == seat.code:
-                seat._end(data["reason"])
+                seat._end(data["reason"], answers_follow=True)
 
     def _shut(self) -> None:
         self._closed = True

@@ -131,10 +131,12 @@ class Seat:
                 self.events.append(Event(data["name"], data["data"], data.get("seat")))
         self._wake()
 
-    def _end(self, reason: str) -> None:
+    def _end(self, reason: str, *, answers_follow: bool = False) -> None:
+        """An action that closes its room is answered only after the news of that."""
+        waiting = answers_follow and self.online
         self.ended, self._line = self.ended or reason, None
-        for n in list(self._pending):
-            self._settle(n, {"ok": False, "code": "ended", "message": self._farewell})
+        for n in () if waiting else list(self._pending):
+            self._settle(n, {"ok": False})
         self._wake()
 
     @property
@@ -150,6 +152,8 @@ class Seat:
             self._line.send("act", self._pending[n][0], lambda answer: self._settle(n, answer))
 
     def _settle(self, n: int, answer: Answer) -> None:
+        if self.ended is not None and not answer["ok"]:
+            answer = {"ok": False, "code": "ended", "message": self._farewell}
         if answer.get("code") != DISCONNECTED and n in self._pending:
             _, future = self._pending.pop(n)
             if not future.done():
