@@ -5,6 +5,7 @@ from typing import Any, Protocol, TypeVar
 
 from rumpus.matchmaking.ratings import Rating
 from rumpus.protocols.guesses import Guesses
+from rumpus.protocols.logged_in import LoggedIn
 from rumpus.runtime.rooms import Rooms
 from rumpus.store.accounts import User
 from rumpus.store.results import Outcome
@@ -32,6 +33,7 @@ class Context:
         self.rooms = rooms
         self.accounts = accounts
         self.guesses = guesses
+        self.logged_in = LoggedIn()
         self._shared: dict[object, Any] = {}
 
     def share(self, value: object) -> None:

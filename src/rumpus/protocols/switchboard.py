@@ -82,6 +82,8 @@ class Switchboard:
         self._backlog: deque[tuple[int, Callable[[], None]]] | None = None
         """What arrived while a handler was waiting. None when none is."""
         self._waiting = 0
+        if user is not None:
+            protocols.context.logged_in.add(user.id, connection)
         for index, kind in enumerate(protocols.routes):
             if kind.on_connect is not Route.on_connect:
                 self._greet(index)
@@ -121,6 +123,8 @@ class Switchboard:
         if self._backlog is not None:
             self._backlog.append((0, self.on_close))
             return
+        if self._user is not None:
+            self._protocols.context.logged_in.remove(self._user.id, self._connection)
         for route in filter(None, self._routes):
             route.closed = True
             route.leave_rooms()

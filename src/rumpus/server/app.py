@@ -88,6 +88,7 @@ async def running(
         play.push_async_callback(footing.leave)
         play.push_async_callback(rooms.close)
         context = Context(rooms, accounts, footing.guesses(settings.limits.wrong_guesses))
+        accounts.when_deleted.append(footing.everywhere("deleted", context.logged_in.hang_up))
         matched = await stack.enter_async_context(
             matching(footing, context, settings, worker.sockets if worker else {})
         )

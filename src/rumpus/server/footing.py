@@ -57,6 +57,10 @@ class Alone:
     def ask_all(self, inspector: Inspector) -> q.AskAll:
         return inspector.alone
 
+    def everywhere(self, topic: str, hear: Callable[[int], None]) -> Callable[[int], None]:
+        """Gives the function that has every process hear an id."""
+        return hear
+
     async def join(self) -> None:
         """Once each of the above has been called."""
 
@@ -104,6 +108,15 @@ class Together(Alone):
             return list(filter(None, await asyncio.gather(*(ask_one(node, question) for node in nodes))))
 
         return ask_all
+
+    def everywhere(self, topic: str, hear: Callable[[int], None]) -> Callable[[int], None]:
+        tell: Callable[[str, int], None] = self._topics.notice(topic, int, lambda _, heard: hear(heard))
+
+        def tell_all(told: int) -> None:
+            for node in (self.mesh.name, *self.mesh.others):
+                tell(node, told)
+
+        return tell_all
 
     async def join(self) -> None:
         await self.mesh.bus.start(self.mesh)

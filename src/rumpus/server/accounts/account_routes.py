@@ -62,7 +62,9 @@ class AccountRoutes:
         counters: Counters,
         settings: AccountSettings,
         handshake: Callable[[Scope], Handshake],
+        when_deleted: Iterable[Callable[[int], None]],
     ) -> None:
+        self._when_deleted = when_deleted
         self._accounts = accounts
         self._logins = logins
         self._own = CallerRoutes(self._user, counters)
@@ -106,7 +108,10 @@ class AccountRoutes:
         return reply(await self._user(request))
 
     async def _delete(self, request: Request) -> Response:
-        await self._accounts.delete(await self._own.own_id(request))
+        account = await self._own.own_id(request)
+        await self._accounts.delete(account)
+        for tell in self._when_deleted:
+            tell(account)
         return self._farewell(request)
 
     async def _user(self, request: Request) -> User:

@@ -43,9 +43,12 @@ class AccountService:
         self._webhook = Webhook(db, settings)
         logins = Logins(self._accounts, Attempts(db), settings)
         origins = Origins(handshake)
+        self.when_deleted: list[Callable[[int], None]] = []
+        """Each is told the id of an account that its owner has deleted."""
+        own = AccountRoutes(self._accounts, logins, self._counters, settings, handshake, self.when_deleted)
         self.routes = [
             *routes(PublicRoutes(self._accounts, self._results, self._leaderboards).table, origins),
-            *routes(AccountRoutes(self._accounts, logins, self._counters, settings, handshake).table, origins),
+            *routes(own.table, origins),
         ]
 
     def has_credentials(self, handshake: Handshake) -> bool:
