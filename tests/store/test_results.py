@@ -47,6 +47,20 @@ async def test_ratings_need_two_sides_and_two_humans(db):
     assert (await count(db, "ratings"), await count(db, "results")) == (0, 4)
 
 
+async def test_an_account_in_two_seats_gains_no_points_and_sets_no_record(db):
+    ann, bob = await make_accounts(db, 2)
+    placings = [
+        Placing("Ann", 0, account=ann, points=500),
+        Placing("Bob", 1, account=bob, rank=2, points=7),
+        Placing("Ann again", 2, account=ann, rank=3, points=-100),
+    ]
+    results = Results(db, rate)
+    await results.record("key", Outcome("chess", "R", 0, placings, order=1))
+    assert [(await Accounts(db, 1).user(one)).score for one in (ann, bob)] == [-100, 7]
+    assert [row.id for row in await Leaderboards(db).top("chess", 10)] == [bob]
+    assert (len(await results.history(ann, 10)), await results.best("chess", 10)) == (1, [])
+
+
 async def test_bots_and_players_without_accounts_count_as_newcomers(db):
     ann, bob = await make_accounts(db, 2)
     placings = [

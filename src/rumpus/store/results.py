@@ -72,6 +72,7 @@ class Results:
     def _apply(self, tx: Transaction, key: bytes, outcome: Outcome) -> bool:
         if not claim(tx, key):
             return False
+        outcome = _without_self_play(outcome)
         named = {placing.account for placing in outcome.placings if placing.account is not None}
         scores = {}
         for account in sorted(named):  # Every writer locks accounts in this order, so none deadlocks.
@@ -124,6 +125,15 @@ def _encode(outcome: Outcome) -> str:
     encoded = msgspec.json.encode(outcome).decode()
     decode(encoded)  # A field of the wrong type must fail now, and not whenever somebody's history is read.
     return encoded
+
+
+def _without_self_play(outcome: Outcome) -> Outcome:
+    """An account in two seats could feed itself wins and see both hands, so it gains no points and sets no record."""
+    seats = Counter(placing.account for placing in outcome.placings if placing.account is not None)
+    if not (doubled := {account for account, count in seats.items() if count > 1}):
+        return outcome
+    placings = [replace(it, points=min(it.points, 0)) if it.account in doubled else it for it in outcome.placings]
+    return replace(outcome, placings=placings, order=None)
 
 
 def _without(outcome: Outcome, accounts: Collection[int]) -> Outcome:
