@@ -31,7 +31,7 @@ class SprintRace(Game):
 
     @action
     def arrive(self, room: Room, player: Player, seconds: float) -> None:
-        room.finish(order=seconds, details={"seconds": seconds})
+        room.finish(order=seconds, details={"seconds": seconds} if seconds else {"finished": False})
 
 
 async def test_games_are_described_with_the_operators_defaults(serve, get):
@@ -86,7 +86,7 @@ async def test_a_qr_code_needs_a_link_of_a_sensible_length(serve, get):
 
 async def test_the_best_results_are_listed_in_their_order(serve, get, node):
     server = await serve(SprintRace)
-    for name, seconds in (("Slow", 12.5), ("Quick", 9.5)):
+    for name, seconds in (("Slow", 12.5), ("Quitter", 0), ("Quick", 9.5)):
         runner = await Native.enter(node, server, "create", game="sprintrace", name=name)
         await runner.act("arrive", seconds=seconds)
     assert (await get(f"{server.url}/api/games/sprintrace/best")).json() == [

@@ -73,7 +73,8 @@ def page_routes(bundles: Sequence[Bundle], context: Context, settings: Settings)
             return _problem(404, refusal.message)
         except Unavailable:
             return _problem(503, "The database cannot be reached just now. Try again.")
-        rows = [{"names": [placing.name for placing in it.placings], "details": it.details} for it in outcomes]
+        finished = [it for it in outcomes if it.details.get("finished") is not False]
+        rows = [{"names": [placing.name for placing in it.placings], "details": it.details} for it in finished]
         return JSONResponse(rows, headers=_ANY_ORIGIN)
 
     lobby = Pages(WEB / "lobby")
