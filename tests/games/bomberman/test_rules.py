@@ -151,6 +151,15 @@ def test_after_three_minutes_walls_close_in_until_the_game_ends():
     assert outcome(table) == [("Ann", 1, True, 500), ("Bob", 2, False, -100)]
 
 
+@pytest.mark.parametrize(("lead", "bob_at", "winners"), [(0, 0.5, []), (1, 0.5, ["Ann"]), (0, 1.5, ["Bob"])])
+def test_the_walls_spare_a_leader_and_stop_for_the_last_one_alive(lead, bob_at, winners):
+    table = staged(at=(0.5, 0.5))
+    put(table, 1, bob_at, 0.5)
+    table.game.bombers[0].score, table.game.closes_at = lead, table.game.tick + 1
+    table.play_out(5)
+    assert table.winners == winners
+
+
 def test_a_dropped_player_stops_and_dies_after_five_seconds():
     table = staged()
     ann = table.players[0]

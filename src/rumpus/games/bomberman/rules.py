@@ -192,16 +192,27 @@ class Bomberman(Game):
     def close_in(self, room: Room, fall: int) -> None:
         """Walls fall on four tiles, crush whoever stands there, and push aside whoever is only partly there."""
         order = worlds.inward(self.options.size)
-        if fall >= len(order):
+        if fall >= len(order) or self.ends_at:
             return
         cells = order[fall]
-        self.tiles = worlds.with_tile(self.tiles, cells, WALL)
+        spared = self.spared_by(cells)
+        walls = [cell for cell in cells if spared is None or cell != (int(spared.x), int(spared.y))]
+        self.tiles = worlds.with_tile(self.tiles, walls, WALL)
         self.sweep(list(cells))
         for bomber, body in self.alive():
-            if (int(body.x), int(body.y)) in cells:
+            if (int(body.x), int(body.y)) in cells and body is not spared:
                 self.kill(room, bomber, body, "wall")
             elif any(body.overlaps(cell) for cell in cells):
                 body.tuck_in()
+
+    def spared_by(self, cells: tuple[Cell, ...]) -> Body | None:
+        """Walls that would crush everyone who is left spare the one with the highest score, unless that is shared."""
+        alive = self.alive()
+        if len(alive) < 2 or any((int(body.x), int(body.y)) not in cells for _, body in alive):
+            return None
+        highest = max(bomber.score for bomber, _ in alive)
+        leaders = [body for bomber, body in alive if bomber.score == highest]
+        return leaders[0] if len(leaders) == 1 else None
 
     def sweep(self, cells: list[Cell]) -> None:
         """Removes the bombs, rays and bonuses on these tiles."""
