@@ -72,6 +72,19 @@ async def test_own_pages_replace_the_home_page_but_not_the_library(serve, get, t
     assert "<title>Rumpus" in (await get(f"{server.url}/rumpus/")).text
 
 
+async def test_serving_a_whole_project_gives_away_no_data_and_no_secrets(serve, get, tmp_path):
+    site = tmp_path / "site"
+    public = ["index.html", "js/keys.js", ".well-known/security.txt"]
+    private = [".env", ".git/config", "rumpus.toml", "tls/privkey.pem", "server.KEY", "backup/journal-0.db"]
+    for name in public + private:
+        (site / name).parent.mkdir(parents=True, exist_ok=True)
+        (site / name).write_text(name)
+    server = await serve(GAME, static=site, data=site / "rumpus-data")
+    stored = [f"rumpus-data/{file.name}" for file in (site / "rumpus-data").glob("*.db*")]
+    assert {"rumpus-data/rumpus.db", "rumpus-data/journal-0.db-wal"} <= set(stored)
+    assert [name for name in public + private + stored if (await get(f"{server.url}/{name}")).is_success] == public
+
+
 async def test_a_qr_code_needs_a_link_of_a_sensible_length(serve, get):
     url = f"{(await serve(GAME)).url}/api/qr"
     picture = await get(url, params={"link": "http://игра.test/#/room/<b>"})

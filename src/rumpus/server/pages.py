@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -32,6 +33,8 @@ STRICT = {"Content-Security-Policy": _POLICY, "X-Content-Type-Options": "nosniff
 _ANY_ORIGIN = {"Access-Control-Allow-Origin": "*"}
 _LINK_BYTES = 200
 _BEST_RESULTS = 20
+_PRIVATE = re.compile(r"\.(?!well-known$).*|rumpus\.(toml|db.*)|journal-.*\.db.*|.*\.(pem|key)", re.IGNORECASE)
+"""The names of what a project's folder holds besides its pages, in case that is the one being served."""
 
 
 class Pages(StaticFiles):
@@ -40,6 +43,10 @@ class Pages(StaticFiles):
     def __init__(self, directory: Path, headers: Mapping[str, str] = STRICT) -> None:
         super().__init__(directory=directory, html=True)
         self._headers = {**headers, "Cache-Control": "no-cache"}
+
+    def lookup_path(self, path: str) -> tuple[str, os.stat_result | None]:
+        found = super().lookup_path(path)
+        return ("", None) if found[1] and any(map(_PRIVATE.fullmatch, Path(path).parts)) else found
 
     def file_response(
         self, full_path: PathLike, stat_result: os.stat_result, scope: Scope, status_code: int = 200
