@@ -7,6 +7,7 @@ from click.testing import CliRunner
 from rumpus.cli import main
 from rumpus.cli.load_players import Tally
 from tests.commands import RUMPUS
+from tests.engine.test_counters import Casino
 from tests.testing.faulty import SharesAList
 
 
@@ -28,9 +29,17 @@ async def test_bots_play_legal_moves_on_a_temporary_server():
 
 async def test_random_actions_find_a_failing_game_on_a_running_server(serve):
     server = await serve(SharesAList, check_state=True)
-    code, output = await load("tests.testing.faulty:SharesAList", "--players=3", "--seconds=2", f"--url={server.url}")
+    code, output = await load("tests.testing.faulty:SharesAList", "--players=3", "--seconds=1", f"--url={server.url}")
     assert code == 1
     assert re.search(r"Refused .*game_error", output), output
+
+
+async def test_players_have_accounts_when_asked(serve):
+    server = await serve(Casino)
+    flags = ["--players=2", "--seconds=1", "--accounts", f"--url={server.url}"]
+    _, output = await load("tests.engine.test_counters:Casino", *flags)
+    assert re.search(r"answered .* [1-9]\d* accepted", output), output
+    assert "login_required" not in output
 
 
 def test_percentiles_are_nearest_ranks():

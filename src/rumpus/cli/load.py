@@ -30,6 +30,7 @@ _PERCENTILES = (50, 90, 99)
 @click.option("--rate", type=click.FloatRange(0.1, 100), default=5, show_default=True, help="Thoughts a second, each.")
 @click.option("--room-size", type=click.IntRange(1), default=8, show_default=True, help="As near as the game allows.")
 @click.option("--set", "assigned", multiple=True, metavar="GAME.OPTION=VALUE", help="An option for the rooms.")
+@click.option("--accounts", is_flag=True, help="Give each player a guest account, as counters and ratings need.")
 @click.option("--url", help="A running server of yours, in place of a temporary one on loopback.")
 def load(
     game: str | None,
@@ -38,6 +39,7 @@ def load(
     rate: float,
     room_size: int,
     assigned: list[str],
+    accounts: bool,
     url: str | None,
 ) -> None:
     """Play a game with many bots over real sockets, and measure how long their actions take.
@@ -49,11 +51,12 @@ def load(
         options = game_options(assigned, "--set")
         if others := options.keys() - {bundle.name.lower()}:
             raise SetupError(f"--set names {min(others)!r}, and the game is {bundle.name}")
-        crowd = Crowd(bundle, options.get(bundle.name.lower(), {}), players, room_size, rate)
+        crowd = Crowd(bundle, options.get(bundle.name.lower(), {}), players, room_size, rate, accounts)
         process.raise_file_limit()
         elapsed = process.run(_run(crowd, target, url, seconds))
     except (SetupError, Refused, ConnectionError) as error:
-        raise click.ClickException(str(error)) from None
+        hint = " Try --accounts." if isinstance(error, Refused) and error.code == "login_required" else ""
+        raise click.ClickException(f"{error}{hint}") from None
     _report(bundle, crowd, crowd.tally, elapsed)
 
 

@@ -8,11 +8,14 @@ from collections import Counter
 from collections.abc import AsyncIterator, Awaitable, Coroutine, Iterable, Mapping
 from random import Random
 from typing import Any
+from urllib.parse import urlsplit
+from urllib.request import ProxyHandler, Request, build_opener
 
 from msgspec import Struct, convert, field, json, structs
 
 from rumpus.cli.emitted import emitted
 from rumpus.client import Seat, connect
+from rumpus.client.line import socket_url
 from rumpus.engine.bots import Bot, Move, Sight, view_decoders
 from rumpus.engine.definition import definition_of
 from rumpus.engine.errors import Refused
@@ -22,6 +25,7 @@ from rumpus.testing.arguments import Inventor
 
 _ROOMS_AT_ONCE = 16
 _LEAVING_SECONDS = 5
+_REGISTERING_SECONDS = 30
 
 
 class Tally(Struct):
@@ -40,7 +44,10 @@ class Tally(Struct):
 
 
 class Crowd:
-    def __init__(self, bundle: Bundle, options: Mapping[str, object], players: int, size: int, rate: float) -> None:
+    def __init__(
+        self, bundle: Bundle, options: Mapping[str, object], players: int, size: int, rate: float, accounts: bool
+    ) -> None:
+        self._accounts = accounts
         self._bundle, self._options, self._pause = bundle, options, 1 / rate
         self._definition = definition_of(bundle.game)
         self._lobby = self._definition.lobby(self._definition.read_options(options))
@@ -83,7 +90,8 @@ class Crowd:
         room: list[Seat] = []
         self._rooms.append(room)
         for _ in range(self.size):
-            client, hook = await stack.enter_async_context(connect(url)), self._definition.join
+            token = await _register_guest(url) if self._accounts else None
+            client, hook = await stack.enter_async_context(connect(url, token=token)), self._definition.join
             wanted = hook and any(it.required for it in structs.fields(hook.arguments))
             args = Inventor(self._random, None, oddness=0).arguments(hook.arguments) if hook and wanted else None
             if room:
@@ -145,6 +153,22 @@ class Crowd:
             self.tally.unanswered += time.perf_counter() - began > 1
             raise
         self.tally.latencies[round((time.perf_counter() - began) * 1000, 1)] += 1
+
+
+async def _register_guest(url: str) -> str:
+    address = urlsplit(socket_url(url))
+    site = f"{address.scheme.replace('ws', 'http')}://{address.netloc}"
+    request = Request(f"{site}/api/user", json.encode({"login": "Load", "isGuest": True}), method="PUT")
+
+    def register() -> str:
+        # Like the sockets, it goes through no proxy.
+        with build_opener(ProxyHandler({})).open(request, timeout=_REGISTERING_SECONDS) as answer:
+            return str(json.decode(answer.read())["token"])
+
+    try:
+        return await asyncio.to_thread(register)
+    except OSError as error:
+        raise ConnectionError(f"Cannot make a guest account at {site}: {error}") from error
 
 
 @contextlib.asynccontextmanager
