@@ -20,6 +20,7 @@ from rumpus.protocols.context import Context
 from rumpus.server.accounts.hooked import HookedAccounts
 from rumpus.server.game_actions import describe_actions
 from rumpus.server.game_cards import describe
+from rumpus.server.http import refusal, unavailable
 from rumpus.server.settings import Settings
 from rumpus.store.database import Unavailable
 
@@ -69,17 +70,17 @@ def page_routes(bundles: Sequence[Bundle], context: Context, settings: Settings)
     def actions(request: Request) -> Response:
         try:
             forms = describe_actions(context.rooms.game(request.path_params["game"]).definition)
-        except Refused as refusal:
-            return _problem(404, refusal.message)
+        except Refused as refused:
+            return refusal(404, refused.message, _ANY_ORIGIN)
         return Response(forms, media_type="application/json", headers=_ANY_ORIGIN)
 
     async def best(request: Request) -> Response:
         try:
             outcomes = await context.accounts.best(context.rooms.game(request.path_params["game"]).name, _BEST_RESULTS)
-        except Refused as refusal:
-            return _problem(404, refusal.message)
-        except Unavailable:
-            return _problem(503, "The database cannot be reached just now. Try again.")
+        except Refused as refused:
+            return refusal(404, refused.message, _ANY_ORIGIN)
+        except Unavailable as error:
+            return unavailable(error, _ANY_ORIGIN)
         finished = [it for it in outcomes if it.details.get("finished") is not False]
         rows = [{"names": [placing.name for placing in it.placings], "details": it.details} for it in finished]
         return JSONResponse(rows, headers=_ANY_ORIGIN)
@@ -99,14 +100,10 @@ def page_routes(bundles: Sequence[Bundle], context: Context, settings: Settings)
     ]
 
 
-def _problem(status: int, message: str) -> Response:
-    return JSONResponse({"status": status, "message": message}, status, _ANY_ORIGIN)
-
-
 def _qr_code(request: Request) -> Response:
     link = request.query_params.get("link", "")
     if not 0 < len(link.encode()) <= _LINK_BYTES:
-        return _problem(400, f"`link` needs 1 to {_LINK_BYTES} bytes.")
+        return refusal(400, f"`link` needs 1 to {_LINK_BYTES} bytes.", _ANY_ORIGIN)
     picture = io.BytesIO()
     # Any mask scans, and trying all eight is most of the work.
     segno.make_qr(link, error="m", mask=2).save(picture, kind="svg", light="#fff", omitsize=True)

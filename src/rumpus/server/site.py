@@ -6,10 +6,11 @@ from collections.abc import Sequence
 from starlette.applications import Starlette
 from starlette.datastructures import URL, MutableHeaders
 from starlette.requests import Request
-from starlette.responses import JSONResponse, PlainTextResponse
+from starlette.responses import PlainTextResponse, Response
 from starlette.routing import BaseRoute, Match, Route
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from rumpus.server.http import unavailable
 from rumpus.store.database import Unavailable
 
 _STARTS_PER_TURN = 16
@@ -83,8 +84,8 @@ async def _unless_missing(first: ASGIApp, second: ASGIApp, scope: Scope, receive
         await second(scope, receive, send)
 
 
-async def _unavailable(request: Request, error: Exception) -> JSONResponse:
-    return JSONResponse({"status": 503, "message": "The database cannot be reached just now. Try again."}, 503)
+async def _unavailable(request: Request, error: Exception) -> Response:
+    return unavailable(error)
 
 
 async def _ping(request: Request) -> PlainTextResponse:

@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rumpus.server.accounts.names import fit_name, parse_login
-from rumpus.server.accounts.problem import Problem
+from rumpus.server.http import Problem
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ import threading
 import pytest
 
 from rumpus.server.accounts.offload import Offload
-from rumpus.server.accounts.problem import Problem
+from rumpus.server.http import Problem
 
 
 async def test_a_full_queue_refuses_and_then_recovers():

@@ -4,7 +4,7 @@ import pytest
 from PIL import Image
 
 from rumpus.server.accounts.pictures import reencode
-from rumpus.server.accounts.problem import Problem
+from rumpus.server.http import Problem
 
 
 def picture(kind="PNG", size=(600, 300), mode="RGB", colour="red", **options):

@@ -7,14 +7,14 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.types import Scope
 
+from rumpus.server.accounts.bodies import read_json, read_upload
 from rumpus.server.accounts.caller_routes import CallerRoutes
-from rumpus.server.accounts.http import Handler, read_json, read_upload, reply
 from rumpus.server.accounts.logins import Logins
 from rumpus.server.accounts.offload import Offload
 from rumpus.server.accounts.origins import Origins
 from rumpus.server.accounts.pictures import reencode
-from rumpus.server.accounts.problem import Problem
 from rumpus.server.accounts.settings import AccountSettings
+from rumpus.server.http import Handler, Problem, bearer_token, reply
 from rumpus.store.accounts import Accounts, Session, User
 from rumpus.store.counters import Counters
 from rumpus.wire.connection import Handshake
@@ -42,9 +42,7 @@ class _NewPassword(Struct):
 
 def tokens(handshake: Handshake) -> list[str]:
     """The account tokens in a request's headers, the deliberate one first."""
-    scheme, _, bearer = handshake.headers.get("authorization", "").partition(" ")
-    offered = (bearer.strip() if scheme.lower() == "bearer" else None, handshake.cookies.get(COOKIE))
-    return [token for token in offered if token]
+    return [token for token in (bearer_token(handshake.headers), handshake.cookies.get(COOKIE)) if token]
 
 
 async def first_valid(accounts: Accounts, offered: Iterable[str]) -> tuple[User, str] | None:

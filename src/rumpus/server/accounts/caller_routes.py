@@ -5,8 +5,7 @@ from collections.abc import Awaitable, Callable, Mapping
 from starlette.requests import Request
 from starlette.responses import Response
 
-from rumpus.server.accounts.http import Handler, reply, whole_number
-from rumpus.server.accounts.problem import Problem
+from rumpus.server.http import Handler, Problem, reply, whole_number
 from rumpus.store.accounts import User
 from rumpus.store.counters import Counters
 

@@ -10,12 +10,11 @@ from starlette.responses import Response
 from starlette.types import Scope
 
 from rumpus.server.accounts.caller_routes import CallerRoutes
-from rumpus.server.accounts.http import routes
 from rumpus.server.accounts.origins import Origins
-from rumpus.server.accounts.problem import Problem
 from rumpus.server.accounts.public_routes import PublicRoutes
 from rumpus.server.accounts.service import AccountService
 from rumpus.server.accounts.settings import AccountSettings
+from rumpus.server.http import Problem, routes
 from rumpus.store.accounts import User
 from rumpus.store.database import Database
 from rumpus.wire import Handshake, Rejected
@@ -50,14 +49,14 @@ class HookedAccounts(AccountService):
         self._login = login
         origins, own = Origins(handshake), CallerRoutes(self._caller, self._counters)
         self.routes = [
-            *routes(PublicRoutes(self._accounts, self._results, self._leaderboards).table, origins),
+            *routes(PublicRoutes(self._accounts, self._results, self._leaderboards).table, origins.share),
             *routes(
                 {
                     "/api/session": {"GET": own.session, "PUT": _elsewhere, "DELETE": _elsewhere},
                     "/api/user": {"PUT": _elsewhere, "POST": _elsewhere},
                     **own.table,
                 },
-                origins,
+                origins.share,
             ),
         ]
 

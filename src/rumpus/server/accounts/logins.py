@@ -7,8 +7,8 @@ from argon2.exceptions import VerifyMismatchError
 
 from rumpus.server.accounts.names import parse_login, with_suffixes
 from rumpus.server.accounts.offload import Offload
-from rumpus.server.accounts.problem import Problem
 from rumpus.server.accounts.settings import AccountSettings
+from rumpus.server.http import Problem
 from rumpus.store.accounts import Accounts, Credentials, LoginTaken, Session, User
 from rumpus.store.attempts import LONGEST_WINDOW, Allowance, Attempts
 from rumpus.store.keys import digest

@@ -5,7 +5,7 @@ import secrets
 import unicodedata
 from collections.abc import Iterator
 
-from rumpus.server.accounts.problem import Problem
+from rumpus.server.http import Problem
 from rumpus.store.accounts import Login
 
 # Existing clients put names into HTML unescaped. Direction overrides would reorder the text around a name.

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Callable
 from typing import TypeVar
 
-from rumpus.server.accounts.problem import Problem
+from rumpus.server.http import Problem
 
 T = TypeVar("T")
 

@@ -4,7 +4,7 @@ import io
 
 from PIL import Image, ImageOps
 
-from rumpus.server.accounts.problem import Problem
+from rumpus.server.http import Problem
 
 SIDE = 256
 MOST_PIXELS = 25_000_000

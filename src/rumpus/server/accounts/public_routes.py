@@ -5,8 +5,7 @@ from collections.abc import Mapping
 from starlette.requests import Request
 from starlette.responses import Response
 
-from rumpus.server.accounts.http import Handler, query_number, reply, whole_number
-from rumpus.server.accounts.problem import Problem
+from rumpus.server.http import Handler, Problem, query_number, reply, whole_number
 from rumpus.store.accounts import Accounts, User
 from rumpus.store.keys import LARGEST
 from rumpus.store.leaderboards import Leaderboards

@@ -8,13 +8,13 @@ from starlette.types import Scope
 
 from rumpus.matchmaking.ratings import Rating, rate
 from rumpus.server.accounts.account_routes import AccountRoutes, first_valid, tokens
-from rumpus.server.accounts.http import routes
 from rumpus.server.accounts.logins import Logins
 from rumpus.server.accounts.names import fit_name
 from rumpus.server.accounts.origins import Origins
 from rumpus.server.accounts.public_routes import PublicRoutes
 from rumpus.server.accounts.settings import AccountSettings
 from rumpus.server.accounts.webhook import Webhook
+from rumpus.server.http import routes
 from rumpus.store.accounts import Accounts, User
 from rumpus.store.attempts import Attempts
 from rumpus.store.counters import Counters
@@ -24,7 +24,7 @@ from rumpus.store.pruning import Retention, prune
 from rumpus.store.results import Outcome, Results
 from rumpus.wire.connection import Handshake
 
-log = logging.getLogger(__name__)
+log = logging.getLogger("rumpus")
 
 _DAY = 86400
 _PRUNE_SECONDS = 3600
@@ -47,8 +47,8 @@ class AccountService:
         """Each is told the id of an account that its owner has deleted."""
         own = AccountRoutes(self._accounts, logins, self._counters, settings, handshake, self.when_deleted)
         self.routes = [
-            *routes(PublicRoutes(self._accounts, self._results, self._leaderboards).table, origins),
-            *routes(own.table, origins),
+            *routes(PublicRoutes(self._accounts, self._results, self._leaderboards).table, origins.share),
+            *routes(own.table, origins.share),
         ]
 
     def has_credentials(self, handshake: Handshake) -> bool:

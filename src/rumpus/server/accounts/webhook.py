@@ -16,7 +16,7 @@ from rumpus.store.database import Database, Unavailable
 from rumpus.store.results import decode
 from rumpus.store.webhooks import Delivery, WebhookQueue
 
-log = logging.getLogger(__name__)
+log = logging.getLogger("rumpus")
 
 _AT_ONCE = 8
 _POLL_SECONDS = 1

@@ -11,10 +11,10 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from rumpus.server.accounts.http import routes
-from rumpus.server.admin.access import guarded
+from rumpus.server.admin.access import behind_token
 from rumpus.server.admin.questions import BUCKETS, AskAll, GetStatus, Status
 from rumpus.server.admin.settings import MetricsSettings, token_for
+from rumpus.server.http import routes
 from rumpus.store.database import Database
 
 _Rows = Iterator[tuple[str, dict[str, str], float]]
@@ -50,7 +50,7 @@ async def metrics_routes(ask_all: AskAll, settings: MetricsSettings, database: D
         headers = {"content-type": CONTENT_TYPE_PLAIN_0_0_4, "cache-control": "no-store"}
         return Response(generate_latest(_Statuses(statuses)), headers=headers)
 
-    return routes({settings.path: {"GET": metrics if settings.public else guarded(metrics, token, "metrics")}}, None)
+    return routes({settings.path: {"GET": metrics if settings.public else behind_token(metrics, token, "metrics")}})
 
 
 class _Statuses(Collector):

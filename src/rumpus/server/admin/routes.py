@@ -14,14 +14,13 @@ from rumpus.protocols.render import Render
 from rumpus.runtime.peer import Link
 from rumpus.runtime.rooms import Rooms
 from rumpus.runtime.secrets import read_code
-from rumpus.server.accounts.http import Handler, query_number, reply, routes, whole_number
-from rumpus.server.accounts.problem import Problem
 from rumpus.server.admin import questions as q
-from rumpus.server.admin.access import guarded
+from rumpus.server.admin.access import behind_token
 from rumpus.server.admin.overview import overview
 from rumpus.server.admin.room import Inspection
 from rumpus.server.admin.settings import AdminSettings, token_for
 from rumpus.server.errands import Errands, ask_room
+from rumpus.server.http import Handler, Problem, query_number, reply, routes, whole_number
 from rumpus.store.database import Database
 
 log = logging.getLogger("rumpus")
@@ -55,12 +54,12 @@ async def admin_routes(ask_all: q.AskAll, rooms: Rooms, settings: AdminSettings,
         "aside/{room}": {"DELETE": api.discard},
     }
     guards = {
-        f"{path}/api/{name}": {method: guarded(handler, token, "admin") for method, handler in handlers.items()}
+        f"{path}/api/{name}": {method: behind_token(handler, token, "admin") for method, handler in handlers.items()}
         for name, handlers in table.items()
     }
     files = [file for file in _WEB.iterdir() if file.suffix in _TYPES]
     pages = {path if file.suffix == ".html" else f"{path}/{file.name}": {"GET": _file(file, path)} for file in files}
-    return routes(guards | pages, None)
+    return routes(guards | pages)
 
 
 def _file(file: Path, path: str) -> Handler:
