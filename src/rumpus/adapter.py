@@ -1,5 +1,6 @@
 """Everything that an adapter for an existing protocol needs."""
 
+from rumpus.codes import code_number, read_code
 from rumpus.engine import events as notices
 from rumpus.engine import inputs
 from rumpus.engine.events import Event
@@ -9,7 +10,6 @@ from rumpus.protocols.route import Route, on
 from rumpus.runtime.host import Host
 from rumpus.runtime.hosted import Plan
 from rumpus.runtime.peer import Link, Request
-from rumpus.runtime.secrets import code_number, read_code
 from rumpus.store.accounts import User
 from rumpus.store.database import Unavailable
 from rumpus.wire import Connection, Message

@@ -8,8 +8,8 @@ import click
 from rumpus.cli.flags import SettingsCommand
 from rumpus.cli.replay_steps import Diverged, Stepper
 from rumpus.cli.replay_writing import write_test
+from rumpus.codes import read_code
 from rumpus.engine.game import Game
-from rumpus.runtime.secrets import read_code
 from rumpus.runtime.versions import code_version
 from rumpus.server.loading import game_here, installed, load
 from rumpus.server.settings import Settings

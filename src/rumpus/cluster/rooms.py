@@ -14,13 +14,13 @@ from rumpus.cluster.topics import NodeLost, Topics
 from rumpus.cluster.turns import Turns
 from rumpus.cluster.visitors import Visitors
 from rumpus.cluster.visits import Visits
+from rumpus.codes import is_code, new_code
 from rumpus.engine.errors import Refused
 from rumpus.runtime.host import Host, no_such_room
 from rumpus.runtime.hosted import Opened, Plan
 from rumpus.runtime.idling import politely
 from rumpus.runtime.peer import Peer, Renderer, Request
 from rumpus.runtime.rooms import Rooms, unavailable
-from rumpus.runtime.secrets import is_code, new_code
 from rumpus.store.drivers import Unavailable
 from rumpus.store.registry import Registry
 

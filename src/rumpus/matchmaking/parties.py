@@ -2,14 +2,12 @@
 
 from msgspec import Struct
 
+from rumpus.codes import read_code, spell_code
 from rumpus.matchmaking.context import Context, Declined
 from rumpus.matchmaking.inputs import CreateParty, Entrant, JoinParty
 from rumpus.matchmaking.outputs import PartyChanged, PartyMember, PartyView
 
 MAX_PARTY = 16
-# No vowels, so that a code spells no word, and no digit that looks like a letter.
-_ALPHABET = "BCDFGHJKLMNPQRSTVWXZ"
-_CODE_LENGTH = 6
 RETURN_SECONDS = 60.0
 
 
@@ -31,7 +29,7 @@ class Parties:
 
     def create(self, request: CreateParty) -> str:
         self.leave(request.who.id)
-        while (code := self._draw_code()) in self._by_code:
+        while (code := spell_code(self._context.unguessable())) in self._by_code:
             pass
         party = self._by_code[code] = Party(code, [])
         self._add(party, request.who, leads=True)
@@ -39,7 +37,7 @@ class Parties:
 
     def join(self, request: JoinParty) -> str:
         who = request.who
-        party = self._by_code.get("".join(request.code.replace("-", " ").split()).upper())
+        party = self._by_code.get(read_code(request.code))
         if party is None:
             raise Declined("no_such_party", "No party has that code. Ask its leader for the code again.")
         if self._by_player.get(who.id) is party:
@@ -119,10 +117,6 @@ class Parties:
         members = tuple(PartyMember(who.name or "Guest", index == 0) for index, who in enumerate(party.members))
         to = tuple(member.id for member in party.members)
         self._context.emit(PartyChanged(to, PartyView(party.code, members, party.queued)))
-
-    def _draw_code(self) -> str:
-        number, base = self._context.unguessable(), len(_ALPHABET)
-        return "".join(_ALPHABET[number // base**place % base] for place in range(_CODE_LENGTH))
 
 
 def _is_same_person(one: Entrant, other: Entrant) -> bool:

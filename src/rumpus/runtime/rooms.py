@@ -12,6 +12,7 @@ from random import Random
 
 from msgspec import structs
 
+from rumpus.codes import new_code
 from rumpus.engine.errors import BrokenRoom, Refused
 from rumpus.engine.inputs import Create
 from rumpus.engine.machine import Machine
@@ -26,7 +27,7 @@ from rumpus.runtime.idling import politely, tend
 from rumpus.runtime.limits import Limits
 from rumpus.runtime.peer import Peer, Renderer, Request
 from rumpus.runtime.restoring import rebuild
-from rumpus.runtime.secrets import Secrets, new_code
+from rumpus.runtime.secrets import Secrets
 from rumpus.runtime.tasks import Tasks
 from rumpus.runtime.thinking import Thinking
 from rumpus.store.directory import Directory, LocalDirectory

@@ -4,13 +4,13 @@ import asyncio
 from collections.abc import Callable
 from typing import Any, TypeVar
 
+from rumpus.codes import read_code
 from rumpus.engine import inputs
 from rumpus.engine.errors import Refused
 from rumpus.protocols.render import Render
 from rumpus.runtime.hosted import Seat
 from rumpus.runtime.peer import Link, Nobody, Request
 from rumpus.runtime.rooms import Rooms
-from rumpus.runtime.secrets import read_code
 
 Argument = TypeVar("Argument")
 Outcome = TypeVar("Outcome")

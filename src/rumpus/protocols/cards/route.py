@@ -7,6 +7,7 @@ from typing import Any, ClassVar, TypeVar
 
 from msgspec import UNSET, DecodeError, Raw, json
 
+from rumpus.codes import read_code
 from rumpus.engine.errors import Refused
 from rumpus.protocols.cards import requests
 from rumpus.protocols.cards.errors import error_message
@@ -16,7 +17,6 @@ from rumpus.protocols.context import Context
 from rumpus.protocols.route import Route, on
 from rumpus.runtime.hosted import Plan
 from rumpus.runtime.peer import Link, Request
-from rumpus.runtime.secrets import read_code
 from rumpus.store.accounts import User
 from rumpus.store.directory import Listing
 from rumpus.wire import Connection

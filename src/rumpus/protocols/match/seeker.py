@@ -14,7 +14,6 @@ from rumpus.protocols.match.lines import Lines
 from rumpus.protocols.route import Route, on
 from rumpus.protocols.text import read_name
 from rumpus.runtime.peer import Request
-from rumpus.runtime.secrets import read_code
 from rumpus.store.accounts import User
 from rumpus.wire import Connection, Message
 
@@ -50,7 +49,7 @@ class Seeker(Route):
     @on("party_join")
     def party_join(self, request: PartyJoin) -> Pending:
         self._check_guesses()
-        return self.ask(inputs.JoinParty, read_code(request.code), name=request.name)
+        return self.ask(inputs.JoinParty, request.code, name=request.name)
 
     @on("party_leave")
     def party_leave(self) -> Pending:

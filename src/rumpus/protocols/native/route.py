@@ -2,13 +2,14 @@
 
 from msgspec import structs
 
+from rumpus.codes import read_code
 from rumpus.engine.errors import Refused
 from rumpus.protocols.native import requests
 from rumpus.protocols.native.seats import Entry, Seats
 from rumpus.protocols.route import Route, on
 from rumpus.runtime.hosted import Plan
 from rumpus.runtime.listing import account_key
-from rumpus.runtime.secrets import read_code, read_token
+from rumpus.runtime.secrets import read_token
 
 NAMESPACE = "/rumpus"
 _LISTED = 100

@@ -9,11 +9,11 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
+from rumpus.codes import read_code
 from rumpus.engine.errors import Refused
 from rumpus.protocols.render import Render
 from rumpus.runtime.peer import Link
 from rumpus.runtime.rooms import Rooms
-from rumpus.runtime.secrets import read_code
 from rumpus.server.admin import questions as q
 from rumpus.server.admin.access import behind_token
 from rumpus.server.admin.overview import overview
