@@ -28,6 +28,11 @@ class Tally(Game):
         room.emit("added", amount)
         return self.total
 
+    @action
+    def shut(self, room: Room, player: Player) -> str:
+        room.close()
+        return "bye"
+
     def view(self, room: Room) -> int:
         return self.total
 
@@ -74,6 +79,12 @@ async def test_an_action_whose_answer_was_lost_is_applied_once(tally):
     before = host.now
     now, latency = await page.evaluate("[room.now, room.latency]")
     assert before - latency - 0.01 <= now <= host.now + latency + 0.01
+
+
+async def test_an_action_that_closes_its_room_gives_its_result(tally):
+    page, _, _ = tally
+    both = "Promise.all([room.act('shut'), room.act('add', {amount: 1}).catch(({code}) => code)])"
+    assert await page.evaluate(both) == ["bye", "ended"]
 
 
 async def test_a_silent_network_is_noticed_and_a_seat_left_offline_is_given_up(tally):

@@ -24,6 +24,7 @@
 
 const NAMESPACE = "/rumpus";
 const QUIET_SECONDS = 4;
+const ENDED = { ok: false, code: "ended", message: "You are no longer in this room." };
 const MOST_PENDING = 256;
 const SEAT_IS_LOST = ["no_such_room", "seat_gone", "bad_token"];
 
@@ -427,22 +428,23 @@ export class Room extends Emitter {
     });
   }
 
-  /** @param {string} reason */
-  _end(reason) {
+  /** @param {string} reason @param {boolean} answersFollow An action that closes its room is answered after that news. */
+  _end(reason, answersFollow) {
+    const waiting = answersFollow && this.online;
     this.ended = reason;
     this.#line = null;
-    for (const { settle } of this.#actions.values()) {
-      settle({ ok: false, code: "ended", message: "You are no longer in this room." });
+    if (!waiting) {
+      for (const { settle } of this.#actions.values()) settle(ENDED);
+      this.#actions.clear();
     }
-    this.#actions.clear();
     this._emit("ended", reason);
   }
 
   /** @param {Pending} action */
   #transmit({ n, name, args }) {
     this.#line?.send("act", { name, args, n }, (answer) => {
-      if (answer.code === "disconnected") return;
-      this.#actions.get(n)?.settle(answer);
+      if (answer.code === "disconnected" && !this.ended) return;
+      this.#actions.get(n)?.settle(this.ended && !answer.ok ? ENDED : answer);
       this.#actions.delete(n);
       this._emit("pending", this.pending);
     });
@@ -681,7 +683,7 @@ export class Client extends Emitter {
       this.#kept.seats[room.code].game = room.info.game;
       this.#changed();
       this._emit("room", room);
-    } else if (name === "ended" && room?.code === data.room) this.#end(data.reason);
+    } else if (name === "ended" && room?.code === data.room) this.#end(data.reason, true);
     else if (name === "party") this.#setParty(data);
     else if (name === "error") this._emit("error", new Refusal(data.code, data.message));
     else if (name === "unqueued") {
@@ -728,11 +730,11 @@ export class Client extends Emitter {
   }
 
   /** @param {string} reason */
-  #end(reason) {
+  #end(reason, answersFollow = false) {
     const room = /** @type {Room} */ (this.#room);
     this.#room = this.#kept.room = null;
     if (reason !== "suspended" && reason !== "replaced") delete this.#kept.seats[room.code];
-    room._end(reason);
+    room._end(reason, answersFollow);
     this.#changed();
     this._emit("ended", { room, reason });
   }
