@@ -16,11 +16,12 @@ from rumpus.cluster.visitors import Visitors
 from rumpus.cluster.visits import Visits
 from rumpus.codes import is_code, new_code
 from rumpus.engine.errors import Refused
-from rumpus.runtime.host import Host, no_such_room
+from rumpus.runtime.host import Host
 from rumpus.runtime.hosted import Opened, Plan
 from rumpus.runtime.idling import politely
 from rumpus.runtime.peer import Peer, Renderer, Request
-from rumpus.runtime.rooms import Rooms, unavailable
+from rumpus.runtime.refusals import no_such_room, server_error, unavailable
+from rumpus.runtime.rooms import Rooms
 from rumpus.store.drivers import Unavailable
 from rumpus.store.registry import Registry
 
@@ -158,7 +159,7 @@ class ClusterRooms(Rooms):
                 self.visits.send(self.visits.room(code, owner), peer, kind, method, argument, request)
             except Exception:
                 log.exception("The argument of %s.%s cannot be sent to another process", kind.__name__, method)
-                peer.answer(request, Refused("server_error", "The server failed. Its log has the cause."))
+                peer.answer(request, server_error())
 
     # Making one
 

@@ -11,6 +11,7 @@ from rumpus.cluster.mesh import Line, Mesh
 from rumpus.cluster.methods import method_named
 from rumpus.engine.errors import Refused
 from rumpus.runtime.peer import Peer, Renderer, Request
+from rumpus.runtime.refusals import server_error
 from rumpus.wire import Message
 
 log = logging.getLogger("rumpus")
@@ -51,7 +52,7 @@ class Visitor:
             self._line.post(records.Answer(self._visit, request, json.encode(outcome), None))
         except (TypeError, ValueError):
             log.exception("The answer to %r cannot be sent to another process", request.event)
-            self.answer(request, Refused("server_error", "The server failed. Its log has the cause."))
+            self.answer(request, server_error())
 
     def attached(self, code: str) -> None:
         self._line.post(records.Attached(self._visit, True))

@@ -11,6 +11,7 @@ from rumpus.cluster.methods import Method, method_of
 from rumpus.cluster.topics import NodeLost
 from rumpus.engine.errors import Refused
 from rumpus.runtime.peer import Peer, Renderer, Request
+from rumpus.runtime.refusals import server_error
 from rumpus.wire import Message
 
 log = logging.getLogger("rumpus")
@@ -146,4 +147,4 @@ def _result(method: Method, encoded: bytes) -> object:
         return method.decode_result(encoded)
     except ValueError as error:
         log.error("The result of %s does not fit its annotation: %s", method.label, error)
-        return Refused("server_error", "The server failed. Its log has the cause.")
+        return server_error()

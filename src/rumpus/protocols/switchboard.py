@@ -13,6 +13,7 @@ from rumpus.engine.errors import DefinitionError, Refused
 from rumpus.protocols.context import Context
 from rumpus.protocols.route import EVENT_MARK, Route
 from rumpus.runtime.peer import Request
+from rumpus.runtime.refusals import server_error
 from rumpus.store.accounts import User
 from rumpus.store.database import Unavailable
 from rumpus.wire import Acceptor, Connection, Handshake, Rejected
@@ -201,5 +202,5 @@ def _fail(route: Route, error: Exception) -> None:
         error = Refused("unavailable", "The server cannot reach its database just now. Try again.")
     elif not isinstance(error, Refused):
         log.error("Handling %r failed", route.request.event, exc_info=error)
-        error = Refused("server_error", "The server failed. Its log has the cause.")
+        error = server_error()
     route.refused(route.request, error)

@@ -23,6 +23,7 @@ from rumpus.runtime.listing import Presence
 from rumpus.runtime.outbox import Outbox
 from rumpus.runtime.peer import Link, Peer, Renderer, Request
 from rumpus.runtime.recorder import Need, Recorder
+from rumpus.runtime.refusals import game_error, no_such_room
 from rumpus.runtime.restoring import BOTS, KEYS, memory_name, recall
 from rumpus.store.journal import ASIDE, ASLEEP, Entry, Status, Stored
 
@@ -374,12 +375,3 @@ class Host:
         """In a cycle, an ended room would stay in memory until a full collection, which is rare and stalls play."""
         self.renderers = {}
         del self.machine.core.room
-
-
-def no_such_room() -> Refused:
-    return Refused("no_such_room", "There is no such room. It may have closed.")
-
-
-def game_error() -> Refused:
-    # The exception's own text could hold hidden state, so it goes only to the log.
-    return Refused("game_error", "The game's code failed, and nothing was changed. The server's log has the cause.")

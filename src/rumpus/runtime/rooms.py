@@ -21,11 +21,12 @@ from rumpus.runtime.calls import Service
 from rumpus.runtime.clock import Clock
 from rumpus.runtime.commits import Commits
 from rumpus.runtime.finding import WholeDirectory
-from rumpus.runtime.host import Host, game_error, no_such_room
+from rumpus.runtime.host import Host
 from rumpus.runtime.hosted import Hosted, Opened, Plan, Seat
 from rumpus.runtime.idling import politely, tend
 from rumpus.runtime.limits import Limits
 from rumpus.runtime.peer import Peer, Renderer, Request
+from rumpus.runtime.refusals import game_error, no_such_room, unavailable
 from rumpus.runtime.restoring import rebuild
 from rumpus.runtime.secrets import Secrets
 from rumpus.runtime.tasks import Tasks
@@ -33,12 +34,12 @@ from rumpus.runtime.thinking import Thinking
 from rumpus.store.directory import Directory, LocalDirectory
 from rumpus.store.drivers import Unavailable
 from rumpus.store.journal import ASIDE, ASLEEP, ENDED, ERASED, LIVE, Damaged, Entry, Journal, Status, Stored
+from rumpus.store.retrying import RETRY_SECONDS, until_available
 
 log = logging.getLogger("rumpus")
 
 _MOST_WAITING = 20_000
 """How many messages may wait for rooms to be loaded, or for the journal to work again."""
-_RETRY_SECONDS = 0.5
 _RECOVERY_SLICE = 0.005
 
 
@@ -166,7 +167,7 @@ class Rooms:
                 stored = await self.journal.load(code)
             except Unavailable as error:
                 log.error("A room waits to be loaded. %s", error)
-                await asyncio.sleep(_RETRY_SECONDS)
+                await asyncio.sleep(RETRY_SECONDS)
                 continue
             except Damaged as error:
                 log.error("Room %s is set aside. %s", code, error)
@@ -230,13 +231,10 @@ class Rooms:
         self.commits.close()
 
     async def _recover(self) -> None:
-        codes = None
-        while codes is None:
-            try:
-                codes = await self.journal.rooms(LIVE) + await self.journal.rooms(ASIDE)
-            except Unavailable as error:
-                log.error("Rooms wait to be recovered. %s", error)
-                await asyncio.sleep(_RETRY_SECONDS)
+        async def stored() -> list[str]:
+            return await self.journal.rooms(LIVE) + await self.journal.rooms(ASIDE)
+
+        codes = await until_available(stored, "Rooms wait to be recovered.")
         async for code in politely(codes, _RECOVERY_SLICE):
             await self.adopt(code)
         if codes:
@@ -369,7 +367,3 @@ class Rooms:
 
     def _advance(self, code: str) -> None:
         self.hosts[code].advance()
-
-
-def unavailable() -> Refused:
-    return Refused("unavailable", "The server cannot store games just now. Try again shortly.")

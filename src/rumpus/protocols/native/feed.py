@@ -8,8 +8,9 @@ from rumpus.engine.state import LOBBY
 from rumpus.protocols.native.history import History
 from rumpus.protocols.native.summary import summarise
 from rumpus.protocols.render import Render
-from rumpus.runtime.host import Host, game_error
+from rumpus.runtime.host import Host
 from rumpus.runtime.peer import Link
+from rumpus.runtime.refusals import game_error
 from rumpus.wire import Message
 
 _encode = json.Encoder().encode

@@ -53,6 +53,7 @@ class Native(Route):
 
     @on("act")
     def act(self, request: requests.Act) -> None:
+        # This is `self.send(self._code(), Seats.perform, request)`, less two calls for the commonest message.
         code = self.rooms[0] if self.rooms else self._code()
         self.context.rooms.send(code, self, Seats, "perform", request, self.request)
 
