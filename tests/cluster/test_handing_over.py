@@ -128,7 +128,7 @@ async def test_the_log_is_bounded_and_closed_rooms_leave_nothing_but_replays_unt
     assert await count("room_log") < 50
     await idler.ask("leave")
     await writer.socket.send('42/rumpus,["act",{"name":"end"}]')
-    await until(lambda: not (server.rooms.hosts or server.rooms._leaving))
+    await until(lambda: not (server.rooms.hosts or server.rooms.loader.leaving))
     await journal.expire(Retention(60, 10**6))
     assert await count("rooms") == 1
     await journal.expire(Retention(60, 1))

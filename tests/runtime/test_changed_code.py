@@ -232,10 +232,10 @@ def test_the_version_covers_packages_beside_the_game_and_no_other_folder(tmp_pat
 
 
 async def test_only_a_room_that_is_set_aside_can_be_discarded(rig, ann, go_down):
-    assert not await rig.rooms.discard(ann.code)
+    assert not await rig.rooms.loader.discard(ann.code)
     await rig.stop()
     await rig.start(Misfit)
-    assert await asyncio.gather(rig.rooms.discard(ann.code), rig.rooms.discard(ann.code)) == [True, False]
+    assert await asyncio.gather(rig.rooms.loader.discard(ann.code), rig.rooms.loader.discard(ann.code)) == [True, False]
     with pytest.raises(Refused, match="no_such_room"):
         await rig.back(ann)
     await go_down()

@@ -86,7 +86,7 @@ async def test_a_stop_during_an_outage_ends_and_keeps_what_was_acknowledged(rig,
 
 
 async def test_only_so_many_messages_wait(rig, monkeypatch):
-    monkeypatch.setattr("rumpus.runtime.rooms._MOST_WAITING", 2)
+    monkeypatch.setattr("rumpus.runtime.holding._MOST", 2)
     await rig.start()
     ann = await rig.enter()
     fill_disk(rig)
@@ -144,4 +144,4 @@ async def test_one_damaged_room_does_not_keep_the_others_down(rig, damage):
     assert (list(rig.rooms.hosts), "damaged" in rig.rooms.aside[ann.code]) == ([bob.code], True)
     with pytest.raises(Refused, match="broken"):
         await rig.back(ann)
-    assert not await rig.rooms.discard(ann.code)
+    assert not await rig.rooms.loader.discard(ann.code)

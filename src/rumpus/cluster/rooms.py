@@ -84,7 +84,7 @@ class ClusterRooms(Rooms):
             peer.answer(request, no_such_room())
         elif self._seeking_count >= _MOST_SEEKING:
             peer.answer(request, _overloaded())
-        elif not self._stopping:
+        elif not self.stopping:
             if code not in self._seeking:
                 self._seeking[code] = []
                 self.tasks.start(self._seek(code))
@@ -191,14 +191,14 @@ class ClusterRooms(Rooms):
             raise unavailable() from None
 
     async def _make(self, order: _Order) -> Host:
-        if self._stopping:
+        if self.stopping:
             raise NodeLost
-        while (code := new_code()) in self.hosts or code in self._leaving or not await self._registry.reserve(code):
+        while self._in_use(code := new_code()) or not await self._registry.reserve(code):
             pass
         try:
             if self.stalled:
-                raise NodeLost if self._stopping else unavailable()
-            return self._create(order.plan, order.address, code, order.entering)
+                raise NodeLost if self.stopping else unavailable()
+            return self._maker.create(order.plan, order.address, code, order.entering)
         except Refused:
             await self._registry.release(code)
             raise

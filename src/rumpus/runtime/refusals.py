@@ -12,6 +12,10 @@ def game_error() -> Refused:
     return Refused("game_error", "The game's code failed, and nothing was changed. The server's log has the cause.")
 
 
+def broken() -> Refused:
+    return Refused("broken", "This room is kept, but cannot run until its game is mended.")
+
+
 def server_error() -> Refused:
     return Refused("server_error", "The server failed. Its log has the cause.")
 

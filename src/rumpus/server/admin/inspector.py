@@ -39,7 +39,7 @@ class Inspector:
             case q.FindPlayers():
                 return await self._find_players(_folded(question.text), question.limit)
             case q.Discard():
-                return q.Discarded(await self._rooms.discard(question.room))
+                return q.Discarded(await self._rooms.loader.discard(question.room))
             case q.GetInputs():
                 owned = question.room in self._rooms.hosts
                 stored = await self._rooms.journal.recent(question.room, _COMMITS_READ) if owned else []
