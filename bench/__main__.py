@@ -19,7 +19,7 @@ _NODE = 24
 @click.argument("names", nargs=-1, type=click.Choice(list(workloads.ALL)))
 @click.option("--peer", "chosen", multiple=True, type=click.Choice([name for name in DIALECTS if name != RUMPUS]))
 @click.option("--runs", default=3, help="Runs of each server.")
-@click.option("--seconds", default=4.0, help="The measured length of a run.")
+@click.option("--seconds", default=3.0, help="The measured length of a run.")
 @click.option("--capacity/--no-capacity", default=True, help="Also find the most players that one core holds.")
 @click.option("--chart", type=click.Path(dir_okay=False, path_type=Path), help="Write the chart here, as SVG.")
 def main(

@@ -18,8 +18,8 @@ MOST_PLAYERS = 16_000
 _MEMORY_PLAYERS = 10_000
 _FIRST_GUESS = 0.5 / 25e-6
 """Deliveries a second."""
-_WARM_UP = 2
-_CAPACITY_STEP = 1.15
+_WARM_UP = 1.5
+_CAPACITY_STEP = 1.2
 
 
 class Comparison(Struct):
@@ -77,27 +77,39 @@ async def _calibrate(workload: Workload, peers: Sequence[str]) -> int:
     busy = {peer: (await measure(peer, workload, size, 2)).busy for peer in peers[:2]}
     best = min(busy, key=busy.__getitem__)
     size = round(size * BUSY / busy[best])
-    # The cost of a message falls as the load grows, so the first estimate is low.
-    return round(size * BUSY / (await measure(best, workload, size, 2)).busy)
+    # The cost of a message changes with the load, so the first estimate is off.
+    size = round(size * BUSY / (await measure(best, workload, size, 2)).busy)
+    return min(size, MOST_PLAYERS // workload.seats)
 
 
 async def _capacity(name: str, workload: Workload, saturating: float) -> Sample | None:
-    """Adds rooms in steps until the latency limit is passed twice running."""
-    held, rooms = None, 0.8 * saturating
+    """Starts below the number of rooms that would fill the core, and lower again if that is already too many."""
+    most = MOST_PLAYERS // workload.seats
+    for share in (0.85, 0.55, 0.3):
+        if held := await _climb(name, workload, min(most, round(share * saturating)), most):
+            return held
+    return None
+
+
+async def _climb(name: str, workload: Workload, rooms: int, most: int) -> Sample | None:
+    """Adds rooms in steps until a step fails twice running, or its players cannot join."""
+    held = None
     async with _loading(name, workload) as load:
-        while rooms * workload.seats <= MOST_PLAYERS:
-            await load.grow(round(rooms))
-            if held is None:
-                await load.play(_WARM_UP)
-            if not _holds(sample := await load.play(2)) and not _holds(sample := await load.play(2)):
-                break
-            held, rooms = sample, rooms * _CAPACITY_STEP
+        with contextlib.suppress(TimeoutError):
+            await load.grow(rooms)
+            await load.play(_WARM_UP)
+            while _holds(sample := await load.play(2)) or _holds(sample := await load.play(2)):
+                held = sample
+                if rooms == most:
+                    break
+                rooms = min(most, round(rooms * _CAPACITY_STEP))
+                await load.grow(rooms)
     return held
 
 
 def _holds(sample: Sample) -> bool:
     # Node's repeating timers drift, so even an idle room there gives a few ticks too few.
-    return sample.p99 < LATENCY_LIMIT and sample.delivered > 0.9
+    return sample.p99 < LATENCY_LIMIT and sample.delivered > 0.95
 
 
 @contextlib.asynccontextmanager

@@ -39,7 +39,7 @@ class Socket(WSListener):
 
 
 class Dialect(Socket):
-    update: ClassVar[bytes | tuple[bytes, ...]]
+    update: ClassVar[tuple[bytes, ...]]
     """How the frames that a tick sends begin."""
 
     async def enter(self, port: int, workload: Workload, room: str | None) -> str:
@@ -51,7 +51,7 @@ class Dialect(Socket):
 
 
 class SocketIO(Dialect):
-    update = b"42"
+    update: ClassVar[tuple[bytes, ...]] = (b'42["moved"', b'42["patch"')
     namespace: ClassVar[bytes] = b""
 
     async def connect(self, port: int, query: str = "") -> None:
@@ -83,6 +83,7 @@ class SocketIO(Dialect):
 
 class Rumpus(SocketIO):
     namespace = b"/rumpus,"
+    update = (b'42/rumpus,["event",{"name":"moved"', b'42/rumpus,["patch",{"public":{"movers"')
 
     def options(self, workload: Workload) -> dict[str, int]:
         return workload.options

@@ -1,8 +1,7 @@
 """Seats players on a server, offers it a steady load, and counts what comes back."""
 
 import asyncio
-import itertools
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from math import inf
 from time import perf_counter, process_time
@@ -13,7 +12,8 @@ from bench.dialects import Dialect
 from bench.servers import Running
 from bench.workloads import Workload
 
-_ROOMS_AT_ONCE = 16
+_ROOMS_AT_ONCE = 100
+_FILL_SECONDS = 40
 _DRAIN_SECONDS = 1
 _DIGITS = 10
 
@@ -32,11 +32,18 @@ class Sample(Struct, frozen=True):
     """The share of the expected messages that reached the right players."""
     p50: float
     p99: float
-    """Milliseconds."""
+    """Milliseconds. For ticks, by how much the gap since the one before exceeds the period."""
     size: float
     """Bytes of messages for each."""
     memory: float
     """KiB that the server has grown by, for each player."""
+
+
+class _Room(Struct):
+    mark: bytes
+    """Every stamp for this room begins so."""
+    code: str | None = None
+    sockets: list[Dialect] = []
 
 
 class Load:
@@ -46,22 +53,27 @@ class Load:
         self._workload = workload
         self._idle_memory = server.memory()
         self._sockets: list[Dialect] = []
-        self._rooms: list[tuple[bytes, list[Dialect]]] = []
-        self._numbers = itertools.count()
+        self._rooms: list[_Room] = []
         self._acted = 0
         self._start = perf_counter()
         self._deliveries = self._bytes = 0
         self._latencies: list[float] = []
 
     async def grow(self, rooms: int) -> None:
-        """Fills rooms until there are this many."""
-        wanted = iter(range(len(self._rooms), rooms))
+        """Fills rooms until there are this many. Last seats go last, since a ticking server is slow to join."""
+        new = [self._new_room() for _ in range(len(self._rooms), rooms)]
 
-        async def fill() -> None:
-            for _ in wanted:
-                await self._fill_room()
+        async def fill(waiting: Iterator[_Room], seats: int) -> None:
+            for room in waiting:
+                while len(room.sockets) < seats:
+                    await self._seat(room)
 
-        await asyncio.gather(*(fill() for _ in range(_ROOMS_AT_ONCE)))
+        async with asyncio.timeout(_FILL_SECONDS):
+            for seats in (self._workload.seats - 1, self._workload.seats):
+                waiting = iter(new)
+                async with asyncio.TaskGroup() as group:
+                    for _ in range(_ROOMS_AT_ONCE):
+                        group.create_task(fill(waiting, seats))
 
     async def play(self, seconds: float) -> Sample:
         workload = self._workload
@@ -80,25 +92,31 @@ class Load:
         seats = self._workload.seats
         begun = self._begin()
         async with asyncio.TaskGroup() as group:
-            rooms = await pace(per_second / seats, seconds, lambda _: group.create_task(self._fill_room(timed=True)))
+            rooms = await pace(per_second / seats, seconds, lambda due: group.create_task(self._time_joins(due)))
         return self._sample(begun, len(self._latencies), rooms * seats)
 
     def close(self) -> None:
         for socket in self._sockets:
             socket.transport.disconnect(graceful=False)
 
-    async def _fill_room(self, timed: bool = False) -> None:
-        mark = b"~%d~" % next(self._numbers)
-        code, sockets = None, []
-        for seat in range(self._workload.seats):
-            socket, asked = self._dialect(), perf_counter()
-            code = await socket.enter(self._server.port, self._workload, code)
-            if timed:
-                self._latencies.append(perf_counter() - asked)
-            socket.receive = self._receiver(mark, timing=seat == self._workload.seats - 1)
-            sockets.append(socket)
-            self._sockets.append(socket)
-        self._rooms.append((mark, sockets))
+    def _new_room(self) -> _Room:
+        self._rooms.append(_Room(b"~%d~" % len(self._rooms)))
+        return self._rooms[-1]
+
+    async def _seat(self, room: _Room) -> None:
+        socket = self._dialect()
+        room.code = await socket.enter(self._server.port, self._workload, room.code)
+        room.sockets.append(socket)
+        self._sockets.append(socket)
+        socket.receive = self._receiver(room.mark, timing=len(room.sockets) == self._workload.seats)
+
+    async def _time_joins(self, due: float) -> None:
+        """Each player of a room is due once the one before is seated."""
+        room = self._new_room()
+        for _ in range(self._workload.seats):
+            await self._seat(room)
+            self._latencies.append(perf_counter() - due)
+            due = perf_counter()
 
     def _receiver(self, mark: bytes, timing: bool) -> Callable[[bytes], None]:
         """Every player counts its room's messages, and the last to be sent them also times them."""
@@ -126,10 +144,10 @@ class Load:
         return on_tick if workload.action is None else on_stamp
 
     def _act(self, name: bytes, due: float) -> None:
-        lap, room = divmod(self._acted, len(self._rooms))
+        lap, number = divmod(self._acted, len(self._rooms))
         self._acted += 1
-        mark, sockets = self._rooms[room]
-        sockets[lap % len(sockets)].act(name, b"%b%0*d" % (mark, _DIGITS, (due - self._start) * 1e6))
+        room = self._rooms[number]
+        room.sockets[lap % len(room.sockets)].act(name, b"%b%0*d" % (room.mark, _DIGITS, (due - self._start) * 1e6))
 
     async def _drain(self, done: Callable[[], bool]) -> None:
         deadline = perf_counter() + _DRAIN_SECONDS

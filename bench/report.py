@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from bench.compare import Comparison
+from bench.compare import MOST_PLAYERS, Comparison
 from bench.servers import RUMPUS
 
 _COLOURS = {RUMPUS: "#e4572e", "Colyseus": "#3d7ea6", "Socket.IO": "#6aa84f", "python-socketio": "#999"}
@@ -16,7 +16,9 @@ def table(head: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
 
 
 def summary(comparisons: Iterable[Comparison]) -> str:
-    return table(("Workload", "Rumpus", "Best peer", "Ratio", "Target", "Bound"), map(_summary_row, comparisons))
+    return table(
+        ("Workload", "Rumpus", "Best peer", "Ratio", "Target", "Bound", "p99 ms"), map(_summary_row, comparisons)
+    )
 
 
 def _summary_row(comparison: Comparison) -> Sequence[object]:
@@ -29,26 +31,36 @@ def _summary_row(comparison: Comparison) -> Sequence[object]:
         f"{comparison.median(RUMPUS, figure):.{0 if timed else 1}f} {unit}",
         f"{theirs:.{0 if timed else 1}f} {unit} ({peer})",
         f"**{comparison.ratio:.2f}**",
-        f"{workload.target:g}, {'met' if comparison.ratio >= workload.target else 'missed'}",
+        f"{workload.target:g}, {_verdict(comparison)}",
         f"{theirs / comparison.median(RUMPUS, 'kernel'):.1f}" if timed else "",
+        f"{comparison.median(RUMPUS, 'p99'):.1f} against {comparison.median(peer, 'p99'):.1f}" if timed else "",
     )
 
 
+def _verdict(comparison: Comparison) -> str:
+    if min(sample.delivered for sample in comparison.samples[RUMPUS]) < 0.99:
+        return "void: messages were lost"
+    return "met" if comparison.ratio >= comparison.workload.target else "missed"
+
+
 def details(comparisons: Iterable[Comparison]) -> str:
-    head = ("Workload", "Server", "CPU µs (range)", "Kernel µs", "Core", "Delivered", "p50 ms", "p99 ms", "Bytes")
+    head = ("Workload", "Server", "CPU µs (range)", "Kernel µs", "Core", "Delivered", "p50 ms", "p99 ms (range)")
     rows = [_detail_row(comparison, server) for comparison in comparisons for server in comparison.samples]
-    return table((*head, "KiB a player", "Most players"), rows)
+    return table((*head, "Bytes", "KiB a player", "Most players"), rows)
 
 
 def _detail_row(comparison: Comparison, server: str) -> Sequence[object]:
     samples = comparison.samples[server]
     costs = [sample.cost for sample in samples]
-    shown = {"kernel": ".0f", "busy": ".0%", "delivered": ".0%", "p50": ".1f", "p99": ".1f", "size": ",.0f"}
+    p99s = [sample.p99 for sample in samples]
+    shown = {"kernel": ".0f", "busy": ".0%", "delivered": ".0%", "p50": ".1f"}
     return (
         f"{comparison.workload.name}, {samples[0].players:,} players" if server == RUMPUS else "",
         server,
         f"{comparison.median(server, 'cost'):.0f} ({min(costs):.0f}–{max(costs):.0f})",
         *(format(comparison.median(server, figure), style) for figure, style in shown.items()),
+        f"{comparison.median(server, 'p99'):.1f} ({min(p99s):.1f}–{max(p99s):.1f})",
+        f"{comparison.median(server, 'size'):,.0f}",
         f"{comparison.median(server, 'memory'):.1f}",
         _most_players(comparison, server),
     )
@@ -60,7 +72,8 @@ def _most_players(comparison: Comparison, server: str) -> str:
     held = comparison.capacity[server]
     if held is None:
         return "none found"
-    return f"{held.players:,}{'+' if held.generator > held.busy else ''}"
+    capped = held.players + comparison.workload.seats > MOST_PLAYERS
+    return f"{held.players:,}{'+' if held.generator > held.busy or capped else ''}"
 
 
 def chart(comparisons: Sequence[Comparison]) -> str:

@@ -25,7 +25,7 @@ class Workload(Struct, frozen=True):
         return self.seats * self.messages
 
 
-_SYNCING = ("Colyseus",)
+_NODE = ("Colyseus", "Socket.IO")
 
 PLAY = (
     Workload("turn", "Turn: 3 messages to each of 6", 2, "turn", 6, 5, 3, "play"),
@@ -33,10 +33,8 @@ PLAY = (
     Workload("relay4", "Relay, rooms of 4", 1.5, "relay", 4, 20, 1, "send", {"seats": 4}),
     Workload("relay16", "Relay, rooms of 16", 1.25, "relay", 16, 20, 1, "send", {"seats": 16}),
     Workload("sync", "State sync: 20 Hz, 8 players", 1.5, "sync", 8, 20),
-    Workload(
-        "sync300", "The same with 300 still objects", 1.25, "sync", 8, 20, options={"things": 300}, peers=_SYNCING
-    ),
-    Workload("hidden", "Hidden state: 6 hands", 1.5, "hidden", 6, 10, 1, "play", peers=_SYNCING),
+    Workload("sync300", "The same with 300 still objects", 1.25, "sync", 8, 20, options={"things": 300}, peers=_NODE),
+    Workload("hidden", "Hidden state: 6 hands", 1.5, "hidden", 6, 10, 1, "play", peers=("Colyseus",)),
 )
 JOIN = Workload("join", "Connect and join", 2, "relay", 4, 0, 1, "send", {"seats": 4})
 MEMORY = Workload("memory", "Memory at 10,000 players", 3, "relay", 4, 0.4, 1, "send", {"seats": 4})

@@ -8,11 +8,12 @@ import { DECK, HAND, move, placeMover, placeThing } from "./rules.js";
 /** @typedef {import("@colyseus/core").Client} Client */
 
 class Seated extends Room {
-  patchRate = null;
-
   /** @param {{seats: number, things?: number}} options */
   onCreate(options) {
     this.maxClients = options.seats;
+    // With neither a timestep nor a patch rate, a room would run its clock 60 times a second.
+    this.setTimestep(() => {}, 2 ** 31 - 1);
+    this.patchRate = null;
   }
 
   /** @param {Client} client */
@@ -106,6 +107,7 @@ class Hidden extends Seated {
     this.state.played.push(0);
     client.view = new StateView();
     client.view.add(hand);
+    this.broadcastPatch();
   }
 }
 

@@ -7,6 +7,7 @@ import { DECK, move, placeMover } from "./rules.js";
 
 const http = createServer();
 const io = new Server(http, { serveClient: false });
+io.engine.on("connection", (raw) => (raw.request = null));
 
 /** @type {Map<string, {game: string, seats: number, taken: number, turn: number, scores: number[]}>} */
 const rooms = new Map();
