@@ -3,6 +3,9 @@
 import pytest
 
 from rumpus import Player, Refused, Room, action
+from rumpus.engine.definition import definition_of
+from rumpus.engine.inputs import Act, Create, Join
+from rumpus.engine.machine import Machine
 from tests.runtime.rig import Tally
 from tests.serving import until
 
@@ -21,6 +24,13 @@ class Slipping(Tally):
         self.total += 100
         self.slot = WRONG[how]
         room.after(3600, self.note, "set by the slip")
+
+    @action
+    def slip_later(self, room: Room, player: Player) -> None:
+        room.after(0, self.spoil)
+
+    def spoil(self, room: Room) -> None:
+        self.slot = WRONG["float"]
 
 
 class Ticking(Slipping):
@@ -65,6 +75,26 @@ async def test_a_ticking_room_undoes_that_action_alone_and_plays_on(rig, go_down
     await rig.start(Ticking)
     assert await (await rig.back(ann)).act("add") == 3
     assert "may differ" not in caplog.text
+
+
+async def test_a_timer_that_stores_one_is_dropped(rig, caplog):
+    await rig.start(Ticking)
+    ann = await rig.enter()
+    await ann.act("slip_later")
+    await until(lambda: "is undone" in caplog.text and not rig.host(ann).machine.core.state.timers)
+    assert (await ann.act("add"), rig.game(ann).slot) == (1, 0)
+
+
+def test_the_stored_inputs_lead_to_the_same_state_though_the_slip_is_among_them():
+    machine = Machine.create(definition_of(Ticking), Create("TEST", b"s" * 32, 0))
+    machine.step(Join(), 0)
+    for number in range(100):
+        machine.step(Act(1, "slip" if number == 5 else "roll"), 0)
+    again = Machine.create(definition_of(Ticking), machine.steps[0].input)
+    for step in machine.steps[1:]:
+        again.replay(step)
+        again.snapshot()
+    assert (again.snapshot(), len(again.core.game.rolls)) == (machine.snapshot(), 99)
 
 
 @pytest.mark.parametrize("game", [Ticking, Passing])

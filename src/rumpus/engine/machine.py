@@ -64,6 +64,8 @@ class Machine:
         """Why inputs that had been applied were undone. The owner reports it, and takes a snapshot."""
         self._tail: list[Step] = []
         """The steps since the savepoint. After the first `_checked_steps` of them, the game was `_checked_game`."""
+        self._tail_room = 0
+        """How many more steps it may take before the next savepoint."""
         self._wary = definition.durability == "strict"
         """Whether the game's types are checked after every input, also between savepoints."""
         self._next_timer: tuple[float, str] = (inf, "")
