@@ -16,12 +16,14 @@ def tables():
     for section, group in groupby(settings, lambda setting: ".".join(setting.path[:-1])):
         lines += ["", f"### `[{section}]`", ""] if section else [""]
         lines += ["| Key | Default | Meaning |", "|---|---|---|"]
-        lines += [f"| `{setting.path[-1]}` | {_default(setting)} | {_meaning(setting)} |" for setting in group]
+        lines += [f"| `{setting.path[-1]}` | {_default(setting.default)} | {_meaning(setting)} |" for setting in group]
     return "\n".join(lines) + "\n"
 
 
-def _default(setting):
-    return "" if setting.default in (None, "", (), {}) else f"`{setting.default_text}`"
+def _default(value):
+    if value in (None, "", (), {}):
+        return ""
+    return f"`{str(value).lower() if isinstance(value, bool) else value}`"
 
 
 def _meaning(setting):

@@ -118,8 +118,7 @@ async def test_the_application_gets_every_request_that_is_not_ours(node):
         await socket.send_json(await socket.receive_json())
 
     forwarded = {"X-Forwarded-For": "203.0.113.9", "X-Forwarded-Proto": "https"}
-    direct = serving("relay", app=app, wire={"proxies": ["10.0.0.1"]})
-    async with direct as server, httpx.AsyncClient(base_url=server.url) as http:
+    async with serving("relay", app=app) as server, httpx.AsyncClient(base_url=server.url) as http:
         assert [(await http.get(path)).text for path in ("/", "/api/orders", "/ping")] == ['"home"', '"orders"', "pong"]
         assert (await http.post("/ping")).json() == "posted"
         assert (await http.get("/nowhere")).json() == {"detail": "Not Found"}
@@ -127,7 +126,7 @@ async def test_the_application_gets_every_request_that_is_not_ours(node):
         socket = await node.websocket(server.url.replace("http", "ws") + "/echo")
         socket.send({"type": "hello"})
         assert await socket.next("hello") == {"type": "hello"}
-    behind = serving("relay", app=app)
+    behind = serving("relay", app=app, wire={"proxies": ["127.0.0.0/8"]})
     async with behind as server, httpx.AsyncClient(base_url=server.url) as http:
         await http.put("/api/user", json={"login": "Ann", "password": "open sesame"})
         address, scheme, user = (await http.get("/address", headers=forwarded)).json()

@@ -15,6 +15,7 @@ from PIL import Image
 from rumpus.server import Identity, serving
 from rumpus.server.loading import SetupError
 from rumpus.server.tls import TlsSettings, tls_context
+from rumpus.wire import WireSettings
 from tests.native import Native
 from tests.programs import free_port, require
 from tests.serving import until
@@ -120,7 +121,7 @@ async def nginx(tmp_path, pem):
 
 
 async def test_it_works_behind_nginx_as_the_manual_has_it(serve, nginx, node, pem):
-    front = await nginx((await serve("relay")).url)
+    front = await nginx((await serve("relay", wire=WireSettings(proxies=("127.0.0.1",)))).url)
     async with client(front.url, pem) as http:
         await play_on_every_transport(node, front, http)
         picture = io.BytesIO()
@@ -138,7 +139,7 @@ async def test_behind_nginx_a_client_has_its_own_address_and_cannot_claim_anothe
         seen.append(handshake.address)
         return Identity(1, "Ann")
 
-    async with serving("relay", port=0, data=tmp_path / "data", login=login) as server:
+    async with serving("relay", port=0, data=tmp_path / "data", login=login, wire={"proxies": "127.0.0.1"}) as server:
         front = await nginx(server.url)
         async with client(front.url, pem, address="127.0.0.7") as http:
             forged = {"X-Forwarded-For": "203.0.113.9", "X-Forwarded-Host": "a.test", "Origin": "https://a.test"}

@@ -192,7 +192,7 @@ async def test_trailers_count_as_headers(serve):
 
 async def test_sockets_that_say_nothing_count_against_their_address(serve, monkeypatch):
     monkeypatch.setattr("rumpus.wire.trust.subscriber", lambda address: "not loopback")
-    rig = await serve(connections_per_address=1, proxies=())
+    rig = await serve(connections_per_address=1)
     await rig.websocket()
     silent = [await rig.connect() for _ in range(7)]
     assert await silent[6].rest() == b""

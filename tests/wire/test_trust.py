@@ -53,11 +53,5 @@ def test_whose_address_it_is(peer, forwarded, address):
     assert handshake(peer, x_forwarded_for=forwarded).address == address
 
 
-@pytest.mark.parametrize(("peer", "address"), [("127.0.0.1", "192.0.2.1"), ("::1", "192.0.2.1"), (PROXY, PROXY)])
-def test_by_default_only_a_proxy_on_this_machine_is_believed(peer, address):
-    scope = {"client": (peer, 1), "query_string": b"", "headers": [(b"x-forwarded-for", b"127.0.0.1, 192.0.2.1")]}
-    assert Trust(WireSettings()).of_scope(scope).address == address
-
-
 def test_headers_read_as_a_mapping():
     assert dict(handshake(PROXY, x_empty="").headers) == {"host": "game.test", "cookie": "user=ann", "x-empty": ""}

@@ -82,7 +82,7 @@ class _Flag(click.Option):
         setting = self.setting
         if len(setting.path) > 1 and not ctx.meta.get(_HELP_ALL):
             return None
-        self.help = setting.description + (f"  [default: {setting.default_text}]" if setting.default else "")
+        self.help = setting.description + (f"  [default: {setting.default}]" if setting.default else "")
         return super().get_help_record(ctx)
 
 

@@ -36,13 +36,6 @@ class Setting(Struct, frozen=True):
         return VARIABLE_PREFIX + "_".join(self.path).upper()
 
     @property
-    def default_text(self) -> str:
-        """As it would be typed in a flag or a variable."""
-        if isinstance(self.default, tuple):
-            return ",".join(self.default)
-        return str(self.default).lower() if isinstance(self.default, bool) else str(self.default)
-
-    @property
     def kind(self) -> Any:
         """`int`, `Path`, `tuple`, `Literal` and so on."""
         return get_origin(bare(self.annotation)) or bare(self.annotation)

@@ -33,7 +33,7 @@ class WireSettings(Struct, frozen=True, kw_only=True):
     """Seconds for a client to send its HTTP headers, for it to join a namespace, and for a gate to decide."""
     origins: tuple[str, ...] = ()
     """Origins other than our own whose cookies count, such as `https://example.com`."""
-    proxies: tuple[str, ...] = ("127.0.0.1", "::1")
+    proxies: tuple[str, ...] = ()
     """Addresses or networks whose `X-Forwarded-For`, `X-Forwarded-Proto` and `X-Forwarded-Host` are believed."""
     node: str = ""
     """Starts every session id, so that the id names its process. Letters, digits, `-` and `_`."""

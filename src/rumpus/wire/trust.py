@@ -1,7 +1,6 @@
 """Decides what to believe in a request: whose address it is, and whether its cookies count."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from functools import lru_cache
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 from types import MappingProxyType
 from typing import Any
@@ -93,7 +92,6 @@ class Trust:
     def __init__(self, settings: WireSettings) -> None:
         self._origins = {_canonical(origin) for origin in settings.origins}
         self._proxies = [ip_network(proxy.strip(), strict=False) for proxy in settings.proxies]
-        self._is_proxy = lru_cache(256)(self._in_proxies)
 
     def of_scope(self, scope: Scope) -> Handshake:
         peer = scope["client"][0] if scope.get("client") else ""
@@ -102,19 +100,18 @@ class Trust:
 
     def handshake(self, peer: str, secure: bool, query: Mapping[str, str], headers: Headers) -> Handshake:
         peer = peer.removeprefix("::ffff:")
-        proxied = self._is_proxy(peer)
+        proxied = bool(self._proxies) and self._is_proxy(_parse_address(peer))
         cookie = headers.text("cookie")
         counts = cookie and self._trusts_origin(headers, secure, proxied)
-        address = self._client_behind(peer, headers) if proxied and "x-forwarded-for" in headers else peer
+        address = self._client_behind(peer, headers) if proxied else peer
         return Handshake(address, query, headers, cookie_parser(cookie) if counts else NOTHING)
 
     def direct_subscriber(self, peer: str) -> str | None:
         """Whom a socket counts against before it has sent anything. None for a proxy, which speaks for many."""
         peer = peer.removeprefix("::ffff:")
-        return None if self._is_proxy(peer) else subscriber(peer)
+        return None if self._proxies and self._is_proxy(_parse_address(peer)) else subscriber(peer)
 
-    def _in_proxies(self, peer: str) -> bool:
-        address = _parse_address(peer)
+    def _is_proxy(self, address: IPv4Address | IPv6Address | None) -> bool:
         return address is not None and any(address in network for network in self._proxies)
 
     def _client_behind(self, proxy: str, headers: Headers) -> str:
@@ -125,7 +122,7 @@ class Trust:
             if address is None:
                 break
             client = str(address)
-            if not self._is_proxy(client):
+            if not self._is_proxy(address):
                 break
         return client
 
