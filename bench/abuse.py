@@ -4,6 +4,7 @@ Run `python -m bench.abuse`. Loopback is exempt from the limits on an address, s
 """
 
 import asyncio
+import gc
 import resource
 import signal
 import sys
@@ -108,6 +109,7 @@ def _turn_p99(turns: list[float], seconds: float) -> float:
 def main(names: tuple[str, ...]) -> None:
     """Runs the named cases, or all. Fails if the room's p99 passes 50 ms, or the server logs an error."""
     process.raise_file_limit()
+    gc.disable()  # A collection would stop the player's thread too, and be taken for the server's fault.
     with data_folder() as folder:
         faults = process.run(run(Path(folder), [case for case in CASES if case.__name__ in names or not names]))
     click.echo("\n".join(faults) or "The room was served throughout.")
