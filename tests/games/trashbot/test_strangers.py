@@ -10,8 +10,9 @@ HOME, STREET, ELSEWHERE = ({"X-Forwarded-For": f"203.0.113.{n}"} for n in (1, 2,
 
 
 @pytest.fixture
-async def server(serve):
-    return await serve("trashbot", limits=Limits(wrong_guesses=3), wire=WireSettings(proxies=("127.0.0.1",)))
+async def server(serve, request):
+    proxies = getattr(request, "param", ("127.0.0.1",))
+    return await serve("trashbot", limits=Limits(wrong_guesses=3), wire=WireSettings(proxies=proxies))
 
 
 async def ranking(asker, room):
@@ -20,6 +21,7 @@ async def ranking(asker, room):
     return {player["name"]: player["id"] for player in reply["players"]}
 
 
+@pytest.mark.parametrize("server", [("127.0.0.1",), ()], ids=["known proxy", "unknown proxy"], indirect=True)
 async def test_a_rooms_id_does_not_lead_to_a_dropped_seat(phone, skip_time):
     ann, stranger = await (await phone(headers=HOME)).host(), await phone(headers=ELSEWHERE)
     shown = await ranking(stranger, ann.room)

@@ -84,7 +84,11 @@ class TrashbotRoute(Route):
         self._seats = {player_id: room for player_id, room in self._seats.items() if room != code}
 
     def _source(self) -> str:
-        return self.context.rooms.secrets.digest(f"address:{self.connection.handshake.address}")
+        handshake = self.connection.handshake
+        # Behind a proxy that is not configured, everyone has its address, and only its header tells them apart.
+        hops = handshake.headers.get("x-forwarded-for", "")
+        believed = handshake.address in hops.replace(",", " ").split()
+        return self.context.rooms.secrets.digest(f"address:{handshake.address} {'' if believed else hops}")
 
     def _keep(self, code: str, player_id: int) -> None:
         self._entered.add(player_id)
