@@ -10,6 +10,8 @@ from click.testing import CliRunner
 from rumpus.cli import main
 from rumpus.server import serving
 from rumpus.server.loading import SetupError
+from rumpus.server.settings import Settings
+from rumpus.server.workers import prepared
 from rumpus.store.folder import journal_paths
 from tests.cluster.writers import LEDGER, Writer, all_go_on, check, playing, tables
 from tests.programs import free_port
@@ -60,6 +62,12 @@ async def test_the_number_of_workers_may_change_even_after_a_crash(launch, tmp_p
     assert "finisher 0" in replay.output
     for writer in (*writers, finisher):
         await writer.close()
+
+
+def test_every_workers_connections_send_without_delay(tmp_path):
+    with prepared(Settings(port=0, workers=2, data=tmp_path)) as workers:
+        listeners = [worker.sockets["--port"] for worker in workers]
+        assert [bool(one.getsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY)) for one in listeners] == [True, True]
 
 
 async def test_what_stops_a_worker_from_starting_is_reported(launch):

@@ -74,7 +74,10 @@ def _listeners(host: str, port: int, count: int) -> list[socket.socket]:
     # The plain socket has shown that no other server has the port.
     with listener:
         address, family = listener.getsockname(), listener.family
-    return [socket.create_server(address, family=family, backlog=4096, reuse_port=True) for _ in range(count)]
+    listeners = [socket.create_server(address, family=family, backlog=4096, reuse_port=True) for _ in range(count)]
+    for one in listeners:
+        one.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listeners
 
 
 def supervise(settings: Settings, work: Work) -> None:
