@@ -3,14 +3,16 @@
 import asyncio
 import contextlib
 import hashlib
+import hmac
 import logging
+from collections import deque
 from collections.abc import Callable
 from typing import NoReturn
 
 from rumpus.cluster.bus import MOST_UNSENT, Listener
 from rumpus.cluster.liveness import Liveness
 from rumpus.cluster.redis_link import RedisLink
-from rumpus.cluster.sealing import Correspondence
+from rumpus.cluster.sealing import Correspondence, dismissal
 from rumpus.cluster.settings import ClusterSettings
 from rumpus.runtime.tasks import Tasks
 from rumpus.store.drivers import StoreError, Unavailable
@@ -21,6 +23,7 @@ log = logging.getLogger("rumpus")
 _ROUND = 0.05
 _ROUNDS_TO_RESEND = 6
 _GOODBYE_SECONDS = 1.0
+_DEPARTED_KEPT = 256
 
 
 class _Partner:
@@ -56,6 +59,8 @@ class RedisBus:
         self._link = RedisLink(url, hashlib.blake2b(secret, digest_size=6).hexdigest(), nodes.name)
         self._liveness = Liveness(nodes, settings.lease_seconds, lambda: self._link.connected, self._on_beat)
         self._partners: dict[str, _Partner] = {}
+        self._departed: deque[str] = deque(maxlen=_DEPARTED_KEPT)
+        self._rounds_since_beat = 0
         self._tasks = Tasks()
         self._joined = False
         self.leader = nodes.name
@@ -119,6 +124,7 @@ class RedisBus:
     def _on_beat(self) -> None:
         if not self._joined:
             return
+        self._rounds_since_beat = 0
         if not self._nodes.is_member:
             self._on_expelled("it was silent for too long, and others have its rooms")
             return
@@ -128,6 +134,7 @@ class RedisBus:
         self.leader = names[0]
         for node in [node for node in self._partners if node not in names]:
             del self._partners[node]
+            self._departed.append(node)
             self._listener.on_down(node)
         for node in names:
             if node != self.name and node not in self._partners:
@@ -145,12 +152,22 @@ class RedisBus:
     def _on_packet(self, packet: bytes) -> None:
         sender, _, sealed = packet.partition(b" ")
         if (partner := self._partners.get(node := sender.decode("latin-1"))) is None:
-            self._liveness.hurry()
+            self._on_stranger(node, packet)
         elif batch := partner.letters.receive(sealed):
             self._listener.on_batch(node, batch)
         elif batch is not None and not partner.letters.confirmed:
             # Its greeting shows that it knows this node now, which it did not when ours came.
             self._resend(partner)
+
+    def _on_stranger(self, node: str, packet: bytes) -> None:
+        """A node that cannot reach the database learns only from the others that they have gone on without it."""
+        if node in self._departed:
+            self._link.publish(self._link.channel(node), dismissal(self._secret, node))
+        elif not hmac.compare_digest(packet, dismissal(self._secret, self.name)):
+            self._liveness.hurry()
+        elif self._joined:
+            self._nodes.members = [member for member in self._nodes.members if member.name != self.name]
+            self._on_beat()
 
     def _resend(self, partner: _Partner) -> None:
         partner.waited = 0
@@ -160,9 +177,11 @@ class RedisBus:
     async def _keep_up(self) -> NoReturn:
         while True:
             await asyncio.sleep(_ROUND)
+            self._rounds_since_beat += 1
+            in_doubt = self._rounds_since_beat % (2 * _ROUNDS_TO_RESEND) == 0
             for node, partner in self._partners.items():
                 letters = partner.letters
-                if letters.owes_receipt:
+                if letters.owes_receipt or in_doubt:
                     self._link.publish(partner.channel, self._sender + letters.receipt())
                 if letters.settled or letters.confirmed != partner.confirmed:
                     partner.confirmed, partner.waited, partner.patience = letters.confirmed, 0, _ROUNDS_TO_RESEND

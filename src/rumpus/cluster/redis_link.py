@@ -35,6 +35,8 @@ class RedisLink:
         self._outgoing: list[tuple[bytes, bytes, bytes]] = []
         self._wanted = asyncio.Event()
         self._heard = False
+        self._unanswered = 0
+        """For how many of the watch's rounds a publication has waited, with no answer to any."""
         self.connected = False
         self.idle = asyncio.Event()
         """Set while all that was published has reached Redis."""
@@ -49,8 +51,12 @@ class RedisLink:
             async with asyncio.timeout(_PATIENCE_SECONDS * 2):
                 await connection.send_command("PUBSUB", "CHANNELS", f"{self._space}*")
                 channels = await connection.read_response()
+                # A user that Redis 7 or later has made may use no channel until it is given some.
+                for command in (("PUBLISH", self.channel(self._name), b""), ("SUBSCRIBE", self.channel(self._name))):
+                    await connection.send_command(*command)
+                    await connection.read_response()
         except _FAILURES as error:
-            raise StoreError(f"Cannot use Redis: {error or 'it does not answer'}") from error
+            raise StoreError(f"Cannot use Redis: {str(error) or 'it does not answer'}") from error
         finally:
             await connection.disconnect(nowait=True)
         if any(not channel.startswith(self._prefix.encode()) for channel in channels):
@@ -74,6 +80,7 @@ class RedisLink:
                     await listening.read_response()
                     await speaking.connect()
                 self.connected = True
+                self.idle.set()
                 on_change()
                 async with asyncio.TaskGroup() as group:
                     group.create_task(self._listen(listening, on_packet))
@@ -108,16 +115,18 @@ class RedisLink:
             await connection.send_packed_command(connection.pack_commands(commands), check_health=False)
             for _ in commands:
                 await connection.read_response()
+                self._unanswered = 0
             if not self._outgoing:
                 self.idle.set()
 
     async def _watch(self) -> NoReturn:
-        """A connection can die without a word, so the node writes to itself when nobody else does."""
-        silent = 0
+        """Either connection can die without a word, so the node writes to itself when nobody else does."""
+        silent = self._unanswered = 0
         while True:
             await asyncio.sleep(1)
             silent, self._heard = 0 if self._heard else silent + 1, False
-            if silent > _PATIENCE_SECONDS:
+            self._unanswered += not self.idle.is_set()
+            if max(silent, self._unanswered) > _PATIENCE_SECONDS:
                 raise TimeoutError("It has stopped answering.")
             if silent:
                 self.publish(self.channel(self._name), b"")

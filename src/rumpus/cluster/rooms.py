@@ -117,7 +117,7 @@ class ClusterRooms(Rooms):
         return self._turns.everywhere(name) if everywhere else self._turns.here(name)
 
     async def close(self) -> None:
-        self._turns.leaving = True
+        await self._turns.close()
         await super().close()
 
     # Reaching a room

@@ -65,5 +65,10 @@ class Correspondence:
         return nonce + self._seal(nonce, _COUNTS.pack(number, self.received) + batch, None)
 
 
+def dismissal(secret: bytes, node: str) -> bytes:
+    """The packet that tells a node that it has been removed. That is for good, so a repeat of it does no harm."""
+    return hashlib.blake2b(node.encode(), key=secret, digest_size=32, person=b"dismissal").digest()
+
+
 def _cipher(secret: bytes, sender: str, receiver: str) -> AESGCM:
     return AESGCM(hashlib.blake2b(f"{sender}>{receiver}".encode(), key=secret, digest_size=32).digest())

@@ -5,6 +5,7 @@ import contextlib
 from collections.abc import AsyncIterator
 from weakref import WeakValueDictionary
 
+from rumpus.runtime.tasks import Tasks
 from rumpus.store.drivers import Unavailable
 from rumpus.store.registry import Registry
 
@@ -16,24 +17,33 @@ class Turns:
     def __init__(self, registry: Registry) -> None:
         self._registry = registry
         self._locks: WeakValueDictionary[tuple[bool, str], asyncio.Lock] = WeakValueDictionary()
-        self.leaving = False
+        self._tasks = Tasks()
+        self._leaving = False
+
+    async def close(self) -> None:
         """A node's locks go with it, so it need not wait for the registry in order to give them back."""
+        self._leaving = True
+        await self._tasks.close()
 
     def here(self, name: str) -> asyncio.Lock:
         return self._locks.setdefault((False, name), asyncio.Lock())
 
     @contextlib.asynccontextmanager
     async def everywhere(self, name: str) -> AsyncIterator[None]:
-        async with self._locks.setdefault((True, name), asyncio.Lock()):
-            try:
-                while not await self._registry.lock(name):  # noqa: ASYNC110
-                    await asyncio.sleep(_POLL_SECONDS)
-                yield
-            finally:
-                await self._unlock(name)
+        lock = self._locks.setdefault((True, name), asyncio.Lock())
+        await lock.acquire()
+        try:
+            while not await self._registry.lock(name):  # noqa: ASYNC110
+                await asyncio.sleep(_POLL_SECONDS)
+            yield
+        finally:
+            # Cancelling this would leave every other node waiting for as long as this one lives.
+            unlocking = self._tasks.start(self._unlock(name))
+            unlocking.add_done_callback(lambda _: lock.release())
+            await asyncio.wait([unlocking])
 
     async def _unlock(self, name: str) -> None:
-        while not self.leaving:
+        while not self._leaving:
             try:
                 return await self._registry.unlock(name)
             except Unavailable:

@@ -58,6 +58,7 @@ erased AS (DELETE FROM rooms USING given WHERE rooms.code = given.code AND given
 unkeyed AS (DELETE FROM room_keys USING given WHERE room = given.code AND key != ALL(given.keys)),
 keyed AS (INSERT INTO room_keys (key, room) SELECT unnest(keys), code FROM given ON CONFLICT DO NOTHING)"""
 _DONE = " SELECT node FROM fence"
+_FENCE = "SELECT FROM fences WHERE node = $1"
 
 _LOAD = """
 SELECT header, stopped, number, uptime, entry FROM rooms JOIN room_log ON room = code
@@ -153,7 +154,7 @@ class PostgresJournal:
                 try:
                     if await self._writer.rows(query, name, number, *parameters):
                         break
-                    if await self._writer.rows("SELECT FROM fences WHERE node = $1", name):
+                    if await self._writer.rows(_FENCE, name):
                         break
                     self._on_fenced()
                     return
@@ -193,7 +194,10 @@ class PostgresJournal:
 
     async def load(self, code: str) -> Stored | None:
         if not (rows := await self._reader.rows(_LOAD, code, self._nodes.name)):
-            return None
+            if await self._reader.rows(_FENCE, self._nodes.name):
+                return None
+            self._on_fenced()
+            raise Unavailable("Another node may have it by now.")
         encoded, stopped, number, uptime, _ = rows[-1]
         header, saved = decode_header(encoded), Saved()
         saved.add(_decode_entry(row[-1]) for row in rows)

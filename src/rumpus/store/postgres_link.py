@@ -4,6 +4,8 @@ Each commits by itself, so a process that freezes holds no lock.
 """
 
 import asyncio
+import contextlib
+import socket
 from collections.abc import Sequence
 
 import psycopg
@@ -20,32 +22,54 @@ class PostgresLink:
         self._setup = ("SET enable_seqscan = off", "SET jit = off", *setup)
         self._cursor: psycopg.AsyncRawCursor[Row] | None = None
         self._turn = asyncio.Lock()
+        self._running: asyncio.Task[list[Row]] | None = None
 
     async def rows(self, query: str, *parameters: object) -> list[Row]:
-        async with self._turn:
-            try:
-                cursor = self._cursor or await self._connect()
-                await cursor.execute(query, parameters, binary=True)
-                return await cursor.fetchall() if cursor.rownumber is not None else []
-            except psycopg.Error as error:
-                await self.close()
-                raise Unavailable(f"Cannot use {Postgres.name}: {error}") from error
+        """A statement that has begun outlives its caller: to cancel it, psycopg would wait for the server's answer."""
+        await self._turn.acquire()
+        running = self._running = asyncio.create_task(self._run(query, parameters))
+        running.add_done_callback(self._on_done)
+        await asyncio.wait([running])
+        if running.cancelled():
+            raise Unavailable(f"Cannot use {Postgres.name}: the connection was closed")
+        return running.result()
 
     async def column(self, query: str, *parameters: object) -> list[str]:
         return [value for (value,) in await self.rows(query, *parameters)]
 
     async def close(self) -> None:
+        """Fails a statement that is under way, without waiting for the server."""
+        if running := self._running:
+            if self._cursor is None:
+                running.cancel()
+            else:
+                with (
+                    contextlib.suppress(OSError, psycopg.Error),
+                    socket.socket(fileno=socket.dup(self._cursor.connection.fileno())) as line,
+                ):
+                    line.shutdown(socket.SHUT_RDWR)
+            await asyncio.wait([running])
+        await self._disconnect()
+
+    async def _run(self, query: str, parameters: Sequence[object]) -> list[Row]:
+        try:
+            if (cursor := self._cursor) is None:
+                connection = await psycopg.AsyncConnection.connect(autocommit=True, **self._settings)
+                cursor = self._cursor = psycopg.AsyncRawCursor(connection)
+                await cursor.execute("; ".join(self._setup))
+            await cursor.execute(query, parameters, binary=True)
+            return await cursor.fetchall() if cursor.rownumber is not None else []
+        except psycopg.Error as error:
+            await self._disconnect()
+            raise Unavailable(f"Cannot use {Postgres.name}: {error}") from error
+
+    def _on_done(self, running: asyncio.Task[list[Row]]) -> None:
+        self._running = None
+        self._turn.release()
+        if not running.cancelled():
+            running.exception()  # Its caller may have gone.
+
+    async def _disconnect(self) -> None:
         cursor, self._cursor = self._cursor, None
         if cursor is not None:
             await cursor.connection.close()
-
-    async def _connect(self) -> psycopg.AsyncRawCursor[Row]:
-        connection = await psycopg.AsyncConnection.connect(autocommit=True, **self._settings)
-        cursor = psycopg.AsyncRawCursor(connection)
-        try:
-            await cursor.execute("; ".join(self._setup))
-        except BaseException:
-            await connection.close()
-            raise
-        self._cursor = cursor
-        return cursor

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from zlib import crc32
 
 from rumpus.store.directory import Listing
+from rumpus.store.drivers import Unavailable
 from rumpus.store.headings import stored_key
 from rumpus.store.journal_tables import decode_header
 from rumpus.store.keys import digest
@@ -30,7 +31,7 @@ class PostgresRegistry:
             if not rows[0][1]:
                 return owner
             if not (heirs := [heir for heir in self._nodes.heirs if heir != owner]):
-                return self._nodes.name
+                raise Unavailable("The room's owner has gone, and its heir is not known yet.")
             heir = self._nodes.name if self._nodes.name in heirs else heirs[crc32(code.encode()) % len(heirs)]
             await self._link.rows(f"{CLAIM} AND code = $2", heir, code)
         return None
