@@ -1,6 +1,6 @@
 """Lets clients come and go over every protocol, and checks that the server is afterwards as it was before.
 
-Run `python -m bench.soak --minutes 30`. It then waits some more minutes for abandoned rooms to close.
+Run `python -m bench.soak --minutes 30`. It then waits for every room to close, which takes Trashbot's 20 minutes.
 """
 
 import asyncio
@@ -21,14 +21,14 @@ from bench.servers import data_folder
 from bench.soak_parties import MIX, Party, SetUp
 from rumpus.server import process
 from rumpus.store.folder import journal_path
-from rumpus.store.journal import ASLEEP, ENDED
+from rumpus.store.journal import ENDED
 from rumpus.store.journal_tables import read_only
 
 _STAY = (30, 150)
 _ARRIVALS = 60
 """Seconds over which the first parties come."""
 _MIB = 2**20
-_SLACK = {"descriptors": 8, "timers": 8, "tasks": 2, "Host": 0, "allocations": 50_000, "rooms that never close": 0}
+_SLACK = {"descriptors": 8, "timers": 8, "tasks": 2, "Host": 0, "allocations": 50_000, "open rooms": 0, "keys rows": 0}
 """What caches, pools and the loop's own timers may add. `Host` is a loaded room."""
 _LEVEL = 1.1
 """How far the last third of the run may rise above the third before it."""
@@ -57,15 +57,12 @@ class Soak:
                 for set_up, (size, share) in MIX.items():
                     for _ in range(max(1, round(clients * share / size))):
                         tasks.create_task(self._keep_visiting(set_up))
-                samples = await self._watch(minutes)
+                samples = [await self._next_minute() for _ in range(minutes)]
                 self._ending.set()
-            await self._watch(drain)
+            for _ in range(drain):
+                if not (await self._next_minute())["open rooms"]:
+                    break
             after = self._sample() | await self._census()
-            # A sleeping room is loaded for a moment when its timer is due.
-            for _ in range(30 if drain else 0):
-                if after.get("Host"):
-                    await asyncio.sleep(2)
-                    after = self._sample() | await self._census()
         finally:
             await server.kill()
         click.echo(f"Visits: {dict(self._visits)}\n| Changed | Before | After |\n|---|---|---|")
@@ -90,14 +87,12 @@ class Soak:
                 await asyncio.sleep(_STAY[0])
             self._visits[set_up.__name__] += 1
 
-    async def _watch(self, minutes: int) -> list[dict[str, float]]:
-        samples = []
-        for _ in range(minutes):
-            await asyncio.sleep(60)
-            samples.append(sample := self._sample())
-            figures = ", ".join(f"{name} {value:,.1f}".removesuffix(".0") for name, value in sample.items())
-            click.echo(f"{(time.monotonic() - self._began) / 60:.0f} min: {figures}, failed {self._failures.total()}")
-        return samples
+    async def _next_minute(self) -> dict[str, float]:
+        await asyncio.sleep(60)
+        sample = self._sample()
+        figures = ", ".join(f"{name} {value:,.1f}".removesuffix(".0") for name, value in sample.items())
+        click.echo(f"{(time.monotonic() - self._began) / 60:.0f} min: {figures}, failed {self._failures.total()}")
+        return sample
 
     def _sample(self) -> dict[str, float]:
         """`journal MiB` leaves out replays, which like results and guests are kept for days."""
@@ -107,14 +102,11 @@ class Soak:
             def number(query: str) -> int:
                 return int(journal.execute(query).fetchone()[0] or 0)
 
-            open_rooms = f"SELECT count(*) FROM headers WHERE status != {ENDED!r}"
-            timeless = f"status = {ASLEEP!r} AND coalesce(due, wall_due) IS NULL"
             replays = number("SELECT sum(pgsize) FROM dbstat WHERE name LIKE '%history%'")
             return {
                 "memory MiB": self._process.memory_info().rss / _MIB,
                 "descriptors": self._process.num_fds(),
-                "open rooms": number(open_rooms),
-                "rooms that never close": number(f"{open_rooms} AND {timeless}"),
+                "open rooms": number(f"SELECT count(*) FROM headers WHERE status != {ENDED!r}"),
                 **{f"{table} rows": number(f"SELECT count(*) FROM {table}") for table in ("log", "rooms", "keys")},
                 "journal MiB": (number("PRAGMA page_count") * number("PRAGMA page_size") - replays) / _MIB,
                 "replays MiB": replays / _MIB,
@@ -136,7 +128,7 @@ def _rises(samples: list[dict[str, float]], name: str) -> bool:
 @click.command(context_settings={"show_default": True})
 @click.option("--minutes", default=30, type=click.IntRange(1, 24 * 60))
 @click.option("--clients", default=2000, type=click.IntRange(1, 10_000))
-@click.option("--drain", default=6, type=click.IntRange(0, 30), help="Minutes to wait after the last client.")
+@click.option("--drain", default=25, type=click.IntRange(0, 30), help="The most minutes to wait for rooms to close.")
 def main(minutes: int, clients: int, drain: int) -> None:
     """Prints a line a minute, and fails if anything leaked or went wrong."""
     process.raise_file_limit()
