@@ -127,6 +127,7 @@ async def test_a_statement_that_gets_no_answer_holds_up_neither_its_caller_nor_c
         asking.cancel()
         await until(asking.cancelled)
         await asyncio.wait_for(link.close(), 20)
+        assert cable.connections == 1, "It asked the silent server to cancel, and waited for that"
 
 
 async def test_a_lock_is_given_back_even_if_its_holder_is_cancelled_while_doing_so(member):
