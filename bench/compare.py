@@ -15,10 +15,11 @@ BUSY = 0.7
 """The load takes the best peer to this share of its core."""
 LATENCY_LIMIT = 50
 MOST_PLAYERS = 16_000
+_SLOW = "python-socketio"
 _MEMORY_PLAYERS = 10_000
 _FIRST_GUESS = 0.5 / 25e-6
 """Deliveries a second."""
-_WARM_UP = 1.5
+_WARM_UP = 2
 _CAPACITY_STEP = 1.2
 
 
@@ -46,12 +47,16 @@ class Comparison(Struct):
 
 async def compare(workload: Workload, peers: Sequence[str], runs: int, seconds: float, capacity: bool) -> Comparison:
     size = await _calibrate(workload, peers)
-    comparison = Comparison(workload, {name: [] for name in (RUMPUS, *peers)})
+    sizes = dict.fromkeys((RUMPUS, *peers), size)
+    if _SLOW in peers[1:] and workload is not MEMORY:
+        # The common load would swamp it, and its backlog would then count as the cost of what it does deliver.
+        sizes[_SLOW] = min(size, await _refit(_SLOW, workload, size // 6))
+    comparison = Comparison(workload, {name: [] for name in sizes})
     for _ in range(runs):
         for name, samples in comparison.samples.items():
-            samples.append(await measure(name, workload, size, seconds))
+            samples.append(await measure(name, workload, sizes[name], seconds))
     if capacity and workload not in (JOIN, MEMORY):
-        for name in comparison.samples:
+        for name in (RUMPUS, comparison.best_peer):
             saturating = 1e6 / comparison.median(name, "cost") / workload.rate
             comparison.capacity[name] = await _capacity(name, workload, saturating)
     return comparison
@@ -73,19 +78,22 @@ async def _calibrate(workload: Workload, peers: Sequence[str]) -> int:
     if workload is MEMORY:
         return _MEMORY_PLAYERS // workload.seats
     size = 500 if workload is JOIN else round(_FIRST_GUESS / workload.deliveries / workload.rate)
-    # python-socketio is never the best of several, and takes the longest to measure.
-    busy = {peer: (await measure(peer, workload, size, 2)).busy for peer in peers[:2]}
-    best = min(busy, key=busy.__getitem__)
-    size = round(size * BUSY / busy[best])
+    fitted = {peer: await _refit(peer, workload, size) for peer in peers if peer != _SLOW or len(peers) == 1}
+    best = max(fitted, key=fitted.__getitem__)
     # The cost of a message changes with the load, so the first estimate is off.
-    size = round(size * BUSY / (await measure(best, workload, size, 2)).busy)
-    return min(size, MOST_PLAYERS // workload.seats)
+    return await _refit(best, workload, fitted[best])
+
+
+async def _refit(name: str, workload: Workload, size: int) -> int:
+    """The size that should take a server to the wanted share of its core, judged by a short run at this one."""
+    busy = (await measure(name, workload, size, 1.5)).busy
+    return min(round(size * BUSY / busy), MOST_PLAYERS // workload.seats)
 
 
 async def _capacity(name: str, workload: Workload, saturating: float) -> Sample | None:
     """Starts below the number of rooms that would fill the core, and lower again if that is already too many."""
     most = MOST_PLAYERS // workload.seats
-    for share in (0.85, 0.55, 0.3):
+    for share in (0.75, 0.5, 0.25):
         if held := await _climb(name, workload, min(most, round(share * saturating)), most):
             return held
     return None

@@ -44,7 +44,7 @@ def _verdict(comparison: Comparison) -> str:
 
 
 def details(comparisons: Iterable[Comparison]) -> str:
-    head = ("Workload", "Server", "CPU µs (range)", "Kernel µs", "Core", "Delivered", "p50 ms", "p99 ms (range)")
+    head = ("Workload", "Server, players", "CPU µs (range)", "Kernel µs", "Core", "Delivered", "p50 ms", "p99 ms")
     rows = [_detail_row(comparison, server) for comparison in comparisons for server in comparison.samples]
     return table((*head, "Bytes", "KiB a player", "Most players"), rows)
 
@@ -55,8 +55,8 @@ def _detail_row(comparison: Comparison, server: str) -> Sequence[object]:
     p99s = [sample.p99 for sample in samples]
     shown = {"kernel": ".0f", "busy": ".0%", "delivered": ".0%", "p50": ".1f"}
     return (
-        f"{comparison.workload.name}, {samples[0].players:,} players" if server == RUMPUS else "",
-        server,
+        comparison.workload.name if server == RUMPUS else "",
+        f"{server}, {samples[0].players:,}",
         f"{comparison.median(server, 'cost'):.0f} ({min(costs):.0f}–{max(costs):.0f})",
         *(format(comparison.median(server, figure), style) for figure, style in shown.items()),
         f"{comparison.median(server, 'p99'):.1f} ({min(p99s):.1f}–{max(p99s):.1f})",
