@@ -76,7 +76,7 @@ async def card_table(connect: Connect) -> Operation:
 
 
 def _asking(hands: list[list[str]], ask: Callable[[int, int, str], Awaitable[None]]) -> Operation:
-    """Makes legal asks, and leaves everybody too many cards to be stuck with one whole set."""
+    """Makes legal asks, but nobody completes a set or drops below seven cards, so there is always one to make."""
     seat, random = 0, Random(0)
 
     async def play() -> None:
@@ -85,7 +85,8 @@ def _asking(hands: list[list[str]], ask: Callable[[int, int, str], Awaitable[Non
         wanted = [card for held in hand for card in SETS[SET_OF[held]] if lacks(hand, card)]
         while True:
             target, card = random.randrange(1 - seat % 2, _TABLE, 2), random.choice(wanted)
-            if card not in hands[target] or len(hands[target]) > 7:
+            completes = wanted.count(card) == len(SETS[SET_OF[card]]) - 1
+            if card not in hands[target] or (len(hands[target]) > 7 and not completes):
                 break
         await ask(seat, target, card)
         if card in hands[target]:
