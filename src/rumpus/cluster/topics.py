@@ -12,6 +12,7 @@ from msgspec import msgpack
 from rumpus.cluster import records
 from rumpus.cluster.mesh import Line, Mesh
 from rumpus.engine.errors import Refused
+from rumpus.runtime.refusals import server_error
 from rumpus.runtime.tasks import Tasks
 
 log = logging.getLogger("rumpus")
@@ -96,7 +97,8 @@ class Topics:
             line.post(records.Reply(asked.number, b"", (refusal.code, refusal.message)))
         except Exception:
             log.exception("Answering node %s about %s failed", line.node, asked.topic)
-            line.post(records.Reply(asked.number, b"", ("server_error", "The server failed. Its log has the cause.")))
+            failure = server_error()
+            line.post(records.Reply(asked.number, b"", (failure.code, failure.message)))
 
     def _on_tell(self, line: Line, told: records.Tell) -> None:
         self._hearers[told.topic](line.node, told.body)
